@@ -1,0 +1,10 @@
+# Each NAME.cpp here is a program bench_NAME; its first line, "// Links: ...", names the modules that it needs.
+find_package(benchmark REQUIRED)
+file(GLOB programs CONFIGURE_DEPENDS *.cpp)
+foreach(source ${programs})
+  get_filename_component(name ${source} NAME_WE)
+  file(STRINGS ${source} links LIMIT_COUNT 1 REGEX "^// Links: ")
+  string(REGEX MATCHALL "deephinge::[a-z]+" modules "${links}")
+  add_executable(bench_${name} ${source})
+  target_link_libraries(bench_${name} PRIVATE ${modules} benchmark::benchmark TBB::tbb)
+endforeach()

@@ -1,0 +1,1 @@
+deephinge_module(datasets PUBLIC deephinge::project PRIVATE ZLIB::ZLIB)

@@ -1,0 +1,24 @@
+// Wall-clock time.
+#pragma once
+
+#include <chrono>
+
+namespace deephinge {
+
+class Stopwatch {
+ public:
+  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+  /// The seconds since the last lap, or since the start.
+  double lap() {
+    const double elapsed = seconds();
+    start_ = Clock::now();
+    return elapsed;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
+
+}  // namespace deephinge

@@ -1,0 +1,1 @@
+deephinge_module(base PUBLIC fmt::fmt PRIVATE ZLIB::ZLIB)

@@ -1,0 +1,1 @@
+deephinge_module(ground PUBLIC deephinge::data deephinge::solve PRIVATE TBB::tbb)

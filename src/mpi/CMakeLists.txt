@@ -1,0 +1,1 @@
+deephinge_module(mpi PUBLIC deephinge::base PRIVATE MPI::MPI_CXX TBB::tbb)

@@ -1,0 +1,1 @@
+deephinge_module(neural PUBLIC deephinge::base PRIVATE hwy::hwy)

@@ -1,0 +1,1 @@
+deephinge_module(rules PUBLIC deephinge::base PRIVATE taocpp::pegtl)
