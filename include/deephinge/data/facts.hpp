@@ -54,6 +54,8 @@ class Facts {
   static std::size_t slot(PredicateId predicate, Partition partition) {
     return index(predicate) * kPartitions.size() + index(partition);
   }
+  static PredicateId predicate_of(std::size_t slot) { return static_cast<PredicateId>(slot / kPartitions.size()); }
+  static Partition partition_of(std::size_t slot) { return kPartitions[slot % kPartitions.size()]; }
   std::span<Table> tables() { return tables_; }
   std::span<const Table> tables() const { return tables_; }
 
