@@ -31,10 +31,20 @@ struct Schema {
 
   std::size_t size() const { return predicates.size(); }
   const Predicate& operator[](PredicateId id) const { return predicates[index(id)]; }
+  std::vector<PredicateId> ids() const {
+    std::vector<PredicateId> all(size());
+    for (std::size_t i = 0; i < all.size(); ++i) all[i] = static_cast<PredicateId>(i);
+    return all;
+  }
   std::optional<PredicateId> find(std::string_view name) const;
+  /// The end of a message about an unknown name: the nearest declared one, if any is near.
+  std::string suggest(std::string_view name) const;
 };
 
 /// The one spelling of a constant of this type ("07" is the integer "7"), or nothing if it is not of the type.
 std::optional<std::string> canonical_constant(std::string_view text, ArgumentType type);
+
+/// For messages: "an integer".
+const char* describe(ArgumentType type);
 
 }  // namespace deephinge::rules
