@@ -6,29 +6,21 @@
 #include <string_view>
 #include <vector>
 
+#include "deephinge/rules/places.hpp"
 #include "deephinge/rules/rule.hpp"
 
 namespace deephinge::rules {
 
 inline constexpr std::size_t kMaxRuleBytes = 65536;  ///< Of one rule, comments inside it included.
 inline constexpr std::size_t kMaxRuleAtoms = 256;    ///< Atoms and comparisons of one rule, its filters included.
-inline constexpr std::size_t kMaxNesting = 64;       ///< Brackets within brackets.
+inline constexpr std::size_t kMaxRuleOperators = 1024;
+inline constexpr std::size_t kMaxNesting = 64;  ///< Brackets and signs within one another.
 
 /// Any number of rules. `start` is the place of the text's first character.
 std::vector<Rule> parse_rules(std::string_view text, const Location& start, const Schema& schema, const Warn& warn);
 
 /// Exactly one rule.
 Rule parse_rule(std::string_view text, const Location& start, const Schema& schema, const Warn& warn);
-
-/// A place in a file, with its whole line.
-struct Excerpt {
-  Location where;
-  std::string_view line;
-  std::size_t offset = 0;  ///< Of the place within the line, in bytes.
-
-  /// Two indented lines, each after a newline: the line, shortened if it is long, and a caret under the place.
-  std::string caret() const;
-};
 
 /// Finds the place of a byte of the rule text.
 using Locator = std::function<Excerpt(std::size_t offset)>;
