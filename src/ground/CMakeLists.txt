@@ -1,1 +1,1 @@
-deephinge_module(ground PUBLIC deephinge::data deephinge::solve PRIVATE TBB::tbb)
+deephinge_module(ground PUBLIC deephinge::data deephinge::solve PRIVATE absl::inlined_vector TBB::tbb)

@@ -82,8 +82,9 @@ class Database {
   /// The column's atom as a rule would spell it.
   std::string text(AtomId column) const;
 
-  /// For the module's own use.
+  /// For the module's own use: a predicate's rows, and what stands for one of them.
   const Relation& relation(PredicateId predicate) const { return *parts_[index(predicate)].relation; }
+  Entry entry(PredicateId predicate, std::uint32_t row) const;
 
  private:
   struct Part {

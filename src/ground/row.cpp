@@ -1,0 +1,204 @@
+#include "row.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "advice.hpp"
+
+namespace deephinge::ground {
+namespace {
+
+using LinearRelation = rules::Linear::Relation;
+
+/// Relative to a row's magnitude: a violation below this is rounding error.
+constexpr double kRounding = 2e-15;
+/// A hard rule without targets is reported only beyond this, as data files round their values.
+constexpr double kReportedViolation = 1e-6;
+/// Longer rows find their repeated columns by sorting.
+constexpr std::size_t kShortRow = 24;
+
+bool is_equality(const rules::Rule& rule) {
+  const auto* linear = std::get_if<rules::Linear>(&rule.body);
+  return linear != nullptr && linear->relation == LinearRelation::equal;
+}
+
+}  // namespace
+
+solve::RowKind row_kind(const rules::Rule& rule) {
+  using solve::RowKind;
+  if (!rule.weight) return is_equality(rule) ? RowKind::equality : RowKind::inequality;
+  if (*rule.weight < 0) return RowKind::linear;
+  if (is_equality(rule)) return rule.squared ? RowKind::square : RowKind::absolute;
+  return rule.squared ? RowKind::squared_hinge : RowKind::hinge;
+}
+
+RowMaker::RowMaker(const Plan& plan, Join& join)
+    : query_(&plan.query),
+      sums_(plan.sums),
+      join_(&join),
+      equality_(is_equality(*plan.query.rule)),
+      expansions_(plan.sums.size()),
+      cardinalities_(plan.query.rule->variables.size()),
+      right_side_(-1) {
+  const Database& database = *query_->database;
+  for (const Pattern& pattern : query_->atoms) {
+    const auto first_target = static_cast<std::uint32_t>(database.first_target(pattern.predicate));
+    const auto first_symbolic = static_cast<std::uint32_t>(database.first_symbolic(pattern.predicate));
+    items_.push_back({pattern.optional ? -1.0 : 1.0, first_target, first_symbolic - pattern.relation->targets()});
+    right_side_ += pattern.optional ? 0 : 1;
+    may_repeat_ |= pattern.relation->unknowns() > 0 &&
+                   std::ranges::count(query_->atoms, pattern.predicate, &Pattern::predicate) > 1;
+  }
+  if (query_->linear == nullptr) return;
+  if (query_->linear->relation == LinearRelation::at_least) sign_ = -1;
+  for (std::uint32_t sum = 0; sum < sums_.size(); ++sum) items_[sums_[sum].atom()].sum = sum;
+  finite_ = evaluate_coefficients();
+}
+
+bool RowMaker::evaluate_coefficients() {
+  right_side_ = query_->linear->constant.evaluate(cardinalities_);
+  bool finite = std::isfinite(right_side_);
+  for (std::size_t atom = 0; atom < items_.size(); ++atom) {
+    items_[atom].coefficient = query_->linear->summands[atom].coefficient.evaluate(cardinalities_);
+    finite &= std::isfinite(items_[atom].coefficient);
+  }
+  return finite;
+}
+
+/// Returns whether any atom is left.
+bool RowMaker::expand_sums() {
+  bool any = sums_.size() < items_.size();
+  for (std::size_t sum = 0; sum < sums_.size(); ++sum) {
+    sums_[sum].expand(*query_, join_->values(), expansions_[sum], cardinalities_);
+    any |= expansions_[sum].count > 0;
+  }
+  finite_ = evaluate_coefficients();
+  return any;
+}
+
+inline std::span<const std::uint32_t> RowMaker::rows_of(std::size_t atom) const {
+  const std::uint32_t sum = items_[atom].sum;
+  return sum == kAbsent ? std::span(&join_->match(atom), 1) : expansions_[sum].rows;
+}
+
+inline void RowMaker::add(const Item& item, const Relation& relation, std::uint32_t row) {
+  const double coefficient = sign_ * item.coefficient;
+  if (row < relation.unknowns()) {
+    const bool target = row < relation.targets();
+    has_target_ |= target;
+    if (coefficient != 0) terms_.push_back({row + (target ? item.first_target : item.symbolic_offset), coefficient});
+    magnitude_ += std::abs(coefficient);
+  } else if (row != kAbsent) {
+    const double product = coefficient * relation.table().values[row];
+    constant_ += product;
+    magnitude_ += std::abs(product);
+  }
+}
+
+void RowMaker::merge_terms() {
+  const bool sorted = terms_.size() > kShortRow;
+  if (sorted) std::ranges::stable_sort(terms_, {}, &Term::column);
+  Term* const first = terms_.data();
+  Term* last = first;
+  for (const Term term : terms_) {
+    Term* same = sorted && last > first ? last - 1 : first;
+    while (same < last && same->column != term.column) ++same;
+    if (same == last) {
+      *last++ = term;
+    } else {
+      cancelled_ |= (same->coefficient < 0) != (term.coefficient < 0);
+      const double total = same->coefficient + term.coefficient;
+      same->coefficient = std::abs(total) <= kRounding * std::abs(term.coefficient) ? 0 : total;
+    }
+  }
+  if (last == first + terms_.size()) return;
+  terms_.resize(std::remove_if(first, last, [](const Term& term) { return term.coefficient == 0; }) - first);
+}
+
+inline Outcome RowMaker::classify() {
+  double lowest = constant_;
+  double highest = constant_;
+  for (const Term& term : terms_) {
+    lowest += std::min(term.coefficient, 0.0);
+    highest += std::max(term.coefficient, 0.0);
+  }
+  const rules::Rule& rule = *query_->rule;
+  const double rounding = kRounding * magnitude_;
+  if (!has_target_) {
+    const double least_violation = equality_ ? std::max(lowest, -highest) : lowest;
+    const bool violated = !rule.weight && least_violation > std::max(kReportedViolation, rounding);
+    return violated ? Outcome::violated_constant : Outcome::nothing;
+  }
+  const bool positive = highest > rounding;
+  const bool negative = lowest < -rounding;
+  if (!positive && !(equality_ && negative)) {
+    // PSL drops a clause with an atom under both signs, and a bound on a single atom.
+    const bool dropped = query_->linear == nullptr ? cancelled_ : items_.size() == 1 && terms_.size() == 1;
+    return dropped ? Outcome::nothing : Outcome::never_violated;
+  }
+  if (rule.weight.value_or(0) >= 0) return Outcome::row;
+  if (rule.squared || (positive && negative)) return Outcome::not_convex;
+  if (negative) {  // |d| is −d over the whole box.
+    constant_ = -constant_;
+    for (Term& term : terms_) term.coefficient = -term.coefficient;
+  }
+  return Outcome::row;
+}
+
+Outcome RowMaker::make() {
+  if (join_->misses_target()) return Outcome::missing_target;
+  if (!sums_.empty() && !expand_sums()) return Outcome::nothing;
+  terms_.erase(terms_.begin(), terms_.end());  // Unlike clear(), keeps the memory.
+  constant_ = 0 - sign_ * right_side_;
+  magnitude_ = std::abs(right_side_);
+  has_target_ = cancelled_ = false;
+  for (std::size_t atom = 0; atom < items_.size(); ++atom) {
+    for (const std::uint32_t row : rows_of(atom)) add(items_[atom], *query_->atoms[atom].relation, row);
+  }
+  if (!finite_ || !std::isfinite(magnitude_)) return Outcome::not_finite;
+  if (may_repeat_) merge_terms();
+  return classify();
+}
+
+GroundAtom RowMaker::ground_atom(std::size_t atom, std::uint32_t row) const {
+  const Pattern& pattern = query_->atoms[atom];
+  GroundAtom result{.predicate = pattern.predicate, .coefficient = items_[atom].coefficient};
+  const auto substituted = pattern.key(join_->values());
+  for (std::size_t position = 0; position < pattern.slots.size(); ++position) {
+    const Constant constant = row == kAbsent ? substituted(position) : pattern.relation->table()[row][position];
+    result.arguments.push_back(query_->text(constant));
+  }
+  if (row != kAbsent) result.entry = query_->database->entry(pattern.predicate, row);
+  return result;
+}
+
+GroundRule RowMaker::ground_rule() const {
+  GroundRule result{.rule = query_->rule, .constant = right_side_};
+  for (std::size_t atom = 0; atom < items_.size(); ++atom) {
+    for (const std::uint32_t row : rows_of(atom)) result.atoms.push_back(ground_atom(atom, row));
+  }
+  return result;
+}
+
+void RowMaker::fail(Outcome outcome) const {
+  const rules::Rule& rule = *query_->rule;
+  const rules::Schema& schema = query_->database->schema();
+  const std::string instance = readable_text(ground_rule(), schema);
+  if (outcome == Outcome::not_finite) {
+    throw rule_error(rule, fmt::format("has a coefficient that is not finite, in `{}`; if it divides by the size of a "
+                                       "sum that can be empty, divide by @Max[1, |X|] instead",
+                                       instance));
+  }
+  if (outcome == Outcome::not_convex) {
+    throw rule_error(rule, fmt::format("has the negative weight {}, which makes the energy non-convex; to reward "
+                                       "breaking it, write `{}` instead",
+                                       rule.weight.value_or(0), opposite_rule(rule, schema)));
+  }
+  std::size_t atom = 0;
+  while (join_->match(atom) != kAbsent || !query_->atoms[atom].open) ++atom;
+  throw rule_error(rule, fmt::format("needs {}, which is neither a target nor an observation, for `{}`; list the atom, "
+                                     "or set pam.throw=false to skip such ground rules",
+                                     readable_text(ground_atom(atom, kAbsent), schema), instance));
+}
+
+}  // namespace deephinge::ground

@@ -1,0 +1,100 @@
+#include "spelling.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "deephinge/ground/describe.hpp"
+
+namespace deephinge::ground {
+namespace {
+
+constexpr std::array kRelationSigns{"<=", ">=", "="};
+
+std::string call_text(const std::string& name, const GroundAtom& atom) {
+  std::string text = name + '(';
+  for (const auto& argument : atom.arguments) text += (text.back() == '(' ? "" : ", ") + quote_constant(argument);
+  return text + ')';
+}
+
+std::string readable_clause(const GroundRule& clause, const rules::Schema& schema) {
+  std::vector<std::string> body;
+  std::vector<std::string> head;
+  for (const auto& atom : clause.atoms) (atom.coefficient > 0 ? body : head).push_back(readable_text(atom, schema));
+  if (head.empty()) {
+    head.push_back(fmt::format("!{}", body.back()));
+    body.pop_back();
+  }
+  return fmt::format("{}{}{}", fmt::join(body, " & "), body.empty() ? "" : " -> ", fmt::join(head, " | "));
+}
+
+/// As Java prints a 32-bit float: 1.0, 0.33333334, 1.0E-5.
+std::string java_float(double number) {
+  const auto value = static_cast<float>(number + 0.0);
+  const std::string shortest = fmt::format("{}", value);
+  const auto with_point = [](const std::string& digits) {
+    return digits.find('.') == std::string::npos ? digits + ".0" : digits;
+  };
+  if (!std::isfinite(value)) return value < 0 ? "-Infinity" : "Infinity";
+  if (value == 0 || (std::abs(value) >= 1e-3F && std::abs(value) < 1e7F)) return with_point(shortest);
+  std::string digits = fmt::format("{:.8e}", std::stod(shortest));
+  const std::size_t exponent = digits.find('e');
+  const std::size_t last = std::max(digits.find_last_not_of('0', exponent - 1), digits.find('.') + 1);
+  return fmt::format("{}E{}", digits.substr(0, last + 1), std::stoi(digits.substr(exponent + 1)));
+}
+
+}  // namespace
+
+std::string quote_constant(std::string_view constant) {
+  std::string text = "'";
+  for (const char letter : constant) {
+    if (letter == '\'' || letter == '\\') text += '\\';
+    text += letter;
+  }
+  return text + '\'';
+}
+
+std::string readable_text(const GroundAtom& atom, const rules::Schema& schema) {
+  return call_text(schema[atom.predicate].name, atom);
+}
+
+std::string readable_text(const GroundRule& ground_rule, const rules::Schema& schema) {
+  const auto* linear = std::get_if<rules::Linear>(&ground_rule.rule->body);
+  if (linear == nullptr) return readable_clause(ground_rule, schema);
+  std::string text;
+  for (const auto& atom : ground_rule.atoms) {
+    const bool minus = atom.coefficient < 0;
+    text += text.empty() ? (minus ? "-" : "") : (minus ? " - " : " + ");
+    if (std::abs(atom.coefficient) != 1) text += fmt::format("{:.6g} * ", std::abs(atom.coefficient));
+    text += readable_text(atom, schema);
+  }
+  return fmt::format("{} {} {:.6g}", text.empty() ? "0" : text, kRelationSigns[index(linear->relation)],
+                     ground_rule.constant + 0.0);
+}
+
+std::string psl_header() { return "Weight\tSquared?\tRule\n"; }
+
+std::string psl_lines(const GroundRule& ground_rule, const rules::Schema& schema, double weight) {
+  const rules::Rule& rule = *ground_rule.rule;
+  const auto* linear = std::get_if<rules::Linear>(&rule.body);
+  const std::string start = fmt::format("{}\t{}\t", rule.weight ? java_float(weight) : ".", rule.squared);
+  std::vector<std::string> parts;
+  for (const auto& atom : ground_rule.atoms) {
+    const std::string text = call_text(schema[atom.predicate].upper_name(), atom);
+    if (linear != nullptr) {
+      parts.push_back(fmt::format("{} * {}", java_float(atom.coefficient), text));
+    } else {
+      parts.push_back(atom.coefficient > 0 ? fmt::format("~( {} )", text) : text);
+    }
+  }
+  if (linear == nullptr) {
+    return parts.size() == 1 ? start + parts[0] + '\n' : fmt::format("{}( {} )\n", start, fmt::join(parts, " | "));
+  }
+  const auto line = [&](const char* sign) {
+    return fmt::format("{}{} {} {}\n", start, fmt::join(parts, " + "), sign, java_float(ground_rule.constant));
+  };
+  if (rule.weight && linear->relation == rules::Linear::Relation::equal) return line("<=") + line(">=");
+  return line(kRelationSigns[index(linear->relation)]);
+}
+
+}  // namespace deephinge::ground
