@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "advice.hpp"
-
 namespace deephinge::ground {
 namespace {
 
@@ -190,9 +188,9 @@ void RowMaker::fail(Outcome outcome) const {
                                        instance));
   }
   if (outcome == Outcome::not_convex) {
-    throw rule_error(rule, fmt::format("has the negative weight {}, which makes the energy non-convex; to reward "
-                                       "breaking it, write `{}` instead",
-                                       rule.weight.value_or(0), opposite_rule(rule, schema)));
+    throw rule_error(rule, fmt::format("has a negative weight, which makes the energy non-convex in `{}`; negate its "
+                                       "head or reverse its relation, and give it a positive weight",
+                                       instance));
   }
   std::size_t atom = 0;
   while (join_->match(atom) != kAbsent || !query_->atoms[atom].open) ++atom;

@@ -1,5 +1,4 @@
-#include "spelling.hpp"
-
+// Ground rules as text.
 #include <fmt/format.h>
 
 #include <cmath>
@@ -12,9 +11,11 @@ namespace {
 constexpr std::array kRelationSigns{"<=", ">=", "="};
 
 std::string call_text(const std::string& name, const GroundAtom& atom) {
-  std::string text = name + '(';
-  for (const auto& argument : atom.arguments) text += (text.back() == '(' ? "" : ", ") + quote_constant(argument);
-  return text + ')';
+  data::Symbols symbols;
+  std::vector<data::Constant> constants;
+  constants.reserve(atom.arguments.size());
+  for (const auto& argument : atom.arguments) constants.push_back(symbols.intern(argument));
+  return data::atom_text(name, constants, symbols);
 }
 
 std::string readable_clause(const GroundRule& clause, const rules::Schema& schema) {
@@ -44,15 +45,6 @@ std::string java_float(double number) {
 }
 
 }  // namespace
-
-std::string quote_constant(std::string_view constant) {
-  std::string text = "'";
-  for (const char letter : constant) {
-    if (letter == '\'' || letter == '\\') text += '\\';
-    text += letter;
-  }
-  return text + '\'';
-}
 
 std::string readable_text(const GroundAtom& atom, const rules::Schema& schema) {
   return call_text(schema[atom.predicate].name, atom);
