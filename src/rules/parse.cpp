@@ -34,10 +34,7 @@ Rule read_rule(std::string_view& rest, const Schema& schema, const Source& sourc
   if (!formula.relates() && !parts.empty()) source.fail(parts.front().token, "only an arithmetic rule has filters");
   rule.body = formula.relates() ? lower_linear(formula, parts, scope) : lower_clause(formula, scope);
   rule.variables = scope.names();
-  if (weight != nullptr) {
-    rule.weight = scope.number(*weight);
-    require_convex(rule, *weight, formula, source);
-  }
+  if (weight != nullptr) rule.weight = scope.number(*weight);
   return rule;
 }
 

@@ -60,7 +60,4 @@ std::variant<Clause, Linear> lower_clause(const Node& formula, Scope& scope);
 
 Linear lower_linear(const Node& relation, std::span<const Node> filters, Scope& scope);
 
-/// Refuses a negative weight unless the rule's hinge is a plain linear function on the whole unit box.
-void require_convex(const Rule& rule, const Node& weight, const Node& formula, const Source& source);
-
 }  // namespace deephinge::rules

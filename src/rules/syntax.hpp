@@ -52,8 +52,7 @@ enum class Syntax {
 
 struct Node {
   Syntax kind = Syntax::rule;
-  std::string_view token;   ///< Points into the text.
-  std::size_t printed = 0;  ///< The token's offset in Tree::text.
+  std::string_view token;  ///< Points into the text.
   std::vector<Node> children;
 
   const Node& operator[](std::size_t child) const { return children[child]; }

@@ -35,7 +35,7 @@ struct Builder {
 
   void push(Syntax kind, std::string_view token) {
     print(token);
-    stack.push_back({.kind = kind, .token = token, .printed = text.size() - token.size()});
+    stack.push_back({.kind = kind, .token = token});
     if ((kind == Syntax::atom || stack.back().compares()) && ++atoms > kMaxRuleAtoms) {
       source.fail(token, "the rule has more than the limit of {} atoms; use a sum, or split it", kMaxRuleAtoms);
     }
