@@ -1,0 +1,133 @@
+// Files of atoms: a predicate's arguments and an optional value in each row.
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+
+#include "deephinge/rules/places.hpp"
+#include "table_file_layout.hpp"
+
+namespace deephinge::data {
+namespace {
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+bool takes_columns(const rules::Predicate& predicate, std::size_t count) {
+  return count == predicate.arity() || count == predicate.arity() + 1;
+}
+
+std::optional<Constant> cell_constant(std::string_view cell, rules::ArgumentType type, Dialect dialect,
+                                      Symbols& symbols) {
+  if (const auto number = Symbols::as_number(cell)) return number;
+  if (type == rules::ArgumentType::text)
+    return cell.empty() && dialect.quoted ? std::nullopt : std::optional(symbols.intern(cell));
+  const auto canonical = numeric_id(cell, type, dialect);
+  return canonical ? std::optional(symbols.intern(*canonical)) : std::nullopt;
+}
+
+std::optional<std::string> add_file_row(const RowReader& row, const TableFile& file, const rules::Predicate& predicate,
+                                        TablePiece& piece) {
+  const std::size_t count = row.cells().size();
+  if (row.broken()) return fmt::format("a quoted cell of {} does not end with its closing quote", predicate.name);
+  if (count != file.width() && takes_columns(predicate, count)) {
+    return fmt::format("this row of {} has {} but others have {}; give a value in every row or in none", predicate.name,
+                       counted(count, "column"), file.width());
+  }
+  return add_row(row.cells(), predicate, file.dialect(), piece.table, piece.symbols);
+}
+
+struct BadRow {
+  std::string_view line;
+  std::string problem;
+};
+
+std::optional<BadRow> read_piece(std::string_view text, const TableFile& file, const rules::Predicate& predicate,
+                                 TablePiece& piece) {
+  const std::size_t most_rows =
+      std::min<std::size_t>(std::count(text.begin(), text.end(), '\n'), text.size() / predicate.arity()) + 1;
+  piece.table.arity = predicate.arity();
+  piece.table.arguments.reserve(most_rows * predicate.arity());
+  piece.table.values.reserve(most_rows);
+  for (RowReader row(text, file.dialect()); row.next();) {
+    if (auto problem = add_file_row(row, file, predicate, piece)) return BadRow{row.line(), std::move(*problem)};
+  }
+  return {};
+}
+
+void adopt_symbols(TablePiece& piece, Symbols& symbols) {
+  if (piece.symbols.table().empty()) return;
+  std::vector<Constant> adopted;
+  adopted.reserve(piece.symbols.table().size());
+  for (const auto& text : piece.symbols.table()) adopted.push_back(symbols.intern(text));
+  for (auto& constant : piece.table.arguments) {
+    if (constant < Constant{0}) constant = adopted[-1 - static_cast<std::int32_t>(constant)];
+  }
+}
+
+}  // namespace
+
+std::optional<std::string> add_row(Cells cells, const rules::Predicate& predicate, Dialect dialect, Table& table,
+                                   Symbols& symbols) {
+  const std::size_t arity = predicate.arity();
+  if (!takes_columns(predicate, cells.size())) {
+    return fmt::format("{} takes {} and an optional value; found {}", predicate.name, counted(arity, "argument"),
+                       counted(cells.size(), "column"));
+  }
+  for (std::size_t i = 0; i < arity; ++i) {
+    const auto constant = cell_constant(cells[i], predicate.types[i], dialect, symbols);
+    if (!constant) {
+      return fmt::format("argument {} of {} must be {}; found {}", i + 1, predicate.name,
+                         rules::describe(predicate.types[i]),
+                         cells[i].empty() ? "an empty cell" : rules::quote(cells[i]));
+    }
+    table.arguments.push_back(*constant);
+  }
+  // A comma in a number that is at most 1 cannot mark thousands.
+  const double value = cells.size() == arity ? 1 : parse_number(cells[arity], true).value_or(-1);
+  if (value < 0 || value > 1) {
+    return fmt::format("{} takes {} and then a value from 0 to 1; found {}", predicate.name, counted(arity, "argument"),
+                       rules::quote(cells[arity]));
+  }
+  table.values.push_back(value);
+  return {};
+}
+
+std::vector<TablePiece> read_table(const std::filesystem::path& path, const rules::Predicate& predicate,
+                                   const Warn& warn) {
+  const TableFile file(path, {predicate.name, predicate.types}, warn);
+  const auto texts = file.pieces();
+  std::vector<TablePiece> pieces(texts.size());
+  std::vector<std::optional<BadRow>> bad_rows(texts.size());
+  tbb::parallel_for(std::size_t{0}, texts.size(),
+                    [&](std::size_t i) { bad_rows[i] = read_piece(texts[i], file, predicate, pieces[i]); });
+  for (const auto& bad : bad_rows) {
+    if (!bad) continue;
+    const bool first = bad->line.data() == file.body().data();
+    throw InputError(file.where(bad->line), "{}{}", bad->problem,
+                     first ? " (if this line is a title or header, remove it)" : "");
+  }
+  return pieces;
+}
+
+void append_pieces(std::vector<TablePiece> pieces, Table& table, Symbols& symbols) {
+  for (auto& piece : pieces) {
+    adopt_symbols(piece, symbols);
+    if (table.empty()) {
+      table = std::move(piece.table);
+    } else {
+      table.append(std::exchange(piece.table, {}));
+    }
+  }
+}
+
+std::optional<Location> locate_row(const std::filesystem::path& path, const rules::Predicate& predicate,
+                                   std::size_t& row) {
+  const TableFile file(path, {predicate.name, predicate.types}, [](const std::string&) {});
+  for (RowReader reader(file.body(), file.dialect()); reader.next(); --row) {
+    if (row == 0) return file.where(reader.line());
+  }
+  return {};
+}
+
+}  // namespace deephinge::data
