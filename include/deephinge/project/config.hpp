@@ -15,6 +15,13 @@
 
 namespace deephinge::project {
 
+inline constexpr std::size_t kMaxModelBytes = 64 << 20;    ///< Of a model file or a rule file.
+inline constexpr std::size_t kMaxModelValues = 4'000'000;  ///< Keys, scalars, lists and maps.
+inline constexpr std::size_t kMaxModelNesting = 32;
+inline constexpr std::size_t kMaxAliasBytes = 64 << 20;  ///< The memory of all that YAML's anchors and aliases copy.
+inline constexpr std::size_t kMaxPredicates = 4096;
+inline constexpr std::size_t kMaxArity = 64;
+
 enum class Phase { learn, validation, infer };
 inline constexpr std::array kPhases{Phase::learn, Phase::validation, Phase::infer};
 const char* name(Phase phase);
@@ -61,6 +68,7 @@ struct PredicateConfig {
 
 struct NetworkConfig {
   neural::NetworkSpec spec;
+  std::optional<neural::Shape> input;  ///< Nothing if the features give the shape.
   std::optional<ListedFile> weights;
   Location where;
 };
@@ -112,6 +120,9 @@ Config read_legacy(const std::filesystem::path& model, const std::filesystem::pa
                    const Options& overrides = {});
 
 Config parse_config(ModelText source, const Warn& warn, const Options& overrides = {});
+
+/// Throws InputError, at the place that lists the file, unless it exists.
+void require_file(const ListedFile& file);
 
 /// Throws InputError for the first listed data, feature or weight file that does not exist, whatever its phase.
 void require_listed_files(const Config& config);
