@@ -1,0 +1,165 @@
+#include "component.hpp"
+
+#include <optional>
+
+#include "ascent.hpp"
+#include "interior.hpp"
+
+namespace deephinge::solve {
+namespace {
+
+constexpr std::size_t sweeps_before_conflict = 32;
+constexpr std::size_t sweeps_for_polish = 2000;
+constexpr int interior_steps = 100;
+
+/// A copy of a component's point.
+class Snapshot {
+ public:
+  void take(State& state, const Component& component) {
+    numbers_.clear();
+    for (const auto part : parts(state, component)) numbers_.insert(numbers_.end(), part.begin(), part.end());
+  }
+
+  void restore(State& state, const Component& component) const {
+    const double* next = numbers_.data();
+    for (const auto part : parts(state, component)) {
+      std::copy_n(next, part.size(), part.begin());
+      next += part.size();
+    }
+  }
+
+ private:
+  static std::array<std::span<double>, 4> parts(State& state, const Component& component) {
+    const auto part = [](Buffer<double>& all, Range range) {
+      return std::span(all).subspan(range.begin, range.size());
+    };
+    return {part(state.values, component.variables), part(state.forces, component.variables),
+            part(state.multipliers, component.soft), part(state.multipliers, component.hard)};
+  }
+
+  std::vector<double> numbers_;
+};
+
+class ComponentSolver {
+ public:
+  ComponentSolver(State& state, const Component& component, const Request& request)
+      : state_(state),
+        component_(component),
+        request_(request),
+        typical_weight_(typical_weight(state, component)),
+        ascent_(state, component, typical_weight_) {}
+
+  Outcome run() {
+    // The movement at which a certificate is worth trying; later, what the last one suggests.
+    const Goal& goal = request_.wanted;
+    double small = component_.hard.size() > 0 ? typical_weight_ * goal.violation * goal.violation : goal.absolute_gap;
+    while (true) {
+      const double movement = sweep_until(small);
+      ascent_.publish();
+      const double excess = judge();
+      if (is_over(excess) || ascent_.sweeps() >= request_.max_sweeps || finds_conflict_in_drift()) break;
+      if (ascent_.sweeps() >= sweeps_for_polish && meets(request_.needed)) break;
+      if (is_time_for_interior() && finishes_by_interior()) break;
+      ascent_.adapt(excess);
+      small = movement / (excess * excess);
+    }
+    outcome_.sweeps += ascent_.sweeps();
+    return std::move(outcome_);
+  }
+
+ private:
+  double sweep_until(double small) {
+    const std::size_t done = ascent_.sweeps();
+    const std::size_t stretch = std::clamp<std::size_t>(done / 8, 6, 24);
+    const std::size_t end = std::min(done + stretch, request_.max_sweeps);
+    double movement = ascent_.iterate();
+    while (ascent_.sweeps() < end && (movement > small || ascent_.sweeps() < 2)) movement = ascent_.iterate();
+    return movement;
+  }
+
+  double judge() {
+    const Certificate& certificate = outcome_.certificate = certify(state_, component_);
+    if (request_.progress != nullptr) {
+      const double energy = std::abs(certificate.energy + request_.needed.energy_offset);
+      (*request_.progress)(
+          {ascent_.sweeps() + outcome_.sweeps, certificate.gap() / std::max(1.0, energy), certificate.violation});
+    }
+    return request_.wanted.excess(certificate);
+  }
+
+  static bool is_over(double excess) { return excess <= 1 || !std::isfinite(excess); }
+  bool meets(const Goal& goal) const { return goal.excess(outcome_.certificate) <= 1; }
+
+  /// If the hard rows conflict, their multipliers run away along a direction that proves it.
+  bool finds_conflict() {
+    if (outcome_.certificate.violation <= request_.needed.violation) return false;
+    const auto present = std::span(state_.multipliers).subspan(component_.hard.begin, component_.hard.size());
+    earlier_multipliers_.resize(present.size());
+    std::vector<double> direction(present.size());
+    std::transform(present.begin(), present.end(), earlier_multipliers_.begin(), direction.begin(), std::minus<>());
+    std::copy(present.begin(), present.end(), earlier_multipliers_.begin());
+    const double margin = 0.5 * std::min(request_.needed.violation, 1e-6);
+    outcome_.conflict = find_conflict(state_, component_, std::move(direction), margin);
+    return !outcome_.conflict.empty();
+  }
+
+  bool finds_conflict_in_drift() {
+    if (ascent_.sweeps() < next_conflict_search_) return false;
+    next_conflict_search_ = ascent_.sweeps() * 3 / 2;
+    return finds_conflict();
+  }
+
+  /// Ordering the matrix costs some hundreds of sweeps, so it waits until about as many are spent.
+  bool is_time_for_interior() {
+    const auto sweeps = static_cast<double>(ascent_.sweeps());
+    if (tried_interior_ || sweeps < (component_.rounds.size() > 0 ? 1000 : 300)) return false;
+    if (!system_) system_.emplace(*state_.layout, component_);
+    constexpr double factorisations = 20;
+    constexpr double multiplications_per_row = 20;
+    return factorisations * system_->work() < 2 * sweeps * multiplications_per_row * component_.swept_rows();
+  }
+
+  /// Leaves the best point that either method has found.
+  bool finishes_by_interior() {
+    tried_interior_ = true;
+    const auto rank = [&] { return std::pair(!meets(request_.needed), request_.wanted.excess(outcome_.certificate)); };
+    Snapshot ascent_point;
+    ascent_point.take(state_, component_);
+    Snapshot best_point = ascent_point;
+    auto best = rank();
+    InteriorPoint interior(state_, component_, *system_,
+                           typical_weight_);  // NOLINT(bugprone-unchecked-optional-access)
+    for (int step = 0; step < interior_steps && interior.step(); ++step) {
+      ++outcome_.sweeps;
+      const double excess = judge();
+      if (excess <= 1 || finds_conflict()) return true;
+      if (!std::isfinite(excess)) break;
+      if (rank() >= best) continue;
+      best = rank();
+      best_point.take(state_, component_);
+    }
+    const bool is_enough = !best.first;
+    (is_enough ? best_point : ascent_point).restore(state_, component_);
+    judge();
+    return is_enough;
+  }
+
+  State& state_;
+  const Component& component_;
+  const Request& request_;
+  double typical_weight_;
+  Ascent ascent_;
+  Outcome outcome_;
+  std::vector<double> earlier_multipliers_;
+  std::size_t next_conflict_search_ = sweeps_before_conflict;
+  std::optional<SaddleSystem> system_;
+  bool tried_interior_ = false;
+};
+
+}  // namespace
+
+Outcome solve_component(State& state, const Component& component, const Request& request) {
+  return ComponentSolver(state, component, request).run();
+}
+
+}  // namespace deephinge::solve
