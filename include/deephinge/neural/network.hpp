@@ -25,7 +25,7 @@ struct Tensor {
   std::vector<std::size_t> shape;  ///< PyTorch's shape.
   std::size_t offset = 0;
   std::size_t size = 0;
-  bool transposed = false;  ///< Whether the flat vector holds the transpose of PyTorch's matrix.
+  std::size_t input_channels = 1;  ///< A weight is stored as [input pixel][input channel][output].
 };
 
 /// A tensor's values in PyTorch's order, from a flat vector of parameters or of their gradients.

@@ -1,0 +1,204 @@
+// Convolutions, as products with the patches of a group of padded images, which are never copied out.
+//
+// A max-pool passes gradient to one pixel of each window, and a ReLU to about half of those. So the backward pass of a
+// pooled convolution visits only these pixels: an eighth of the arithmetic, for a 2x2 pool.
+#include "pass.hpp"
+
+namespace deephinge::neural {
+namespace {
+
+/// Consecutive rows of a pass, with their padded images end to end.
+struct Group {
+  std::size_t first;
+  std::size_t count;
+  Matrix images;
+  Offsets patches;
+};
+
+template <class Body>
+void for_each_group(const Stage& stage, const Pass& pass, const Body& body) {
+  const Window& window = stage.window;
+  const Matrix input = pass.input(stage);
+  const std::size_t size = window.padded.size();
+  const Matrix images{pass.workspace.images.zeros(std::min(stage.group, pass.rows) * size), size};
+  for (std::size_t first = 0; first < pass.rows; first += stage.group) {
+    const std::size_t count = std::min(stage.group, pass.rows - first);
+    for (std::size_t i = 0; i < count; ++i) window.pad(input[first + i], images[i]);
+    body(Group{first, count, images, Offsets(stage.patches).first(count * window.origins.size())});
+  }
+}
+
+class ConvolutionBackward {
+ public:
+  ConvolutionBackward(const Stage& stage, const Pass& pass, const Gradients& gradients)
+      : stage_(stage),
+        pass_(pass),
+        gradients_(gradients),
+        channels_(stage.output.channels),
+        line_(stage.window.kernel * stage.input.channels),
+        line_pitch_(pass.whole_vectors(line_)),
+        filter_size_(stage.window.kernel * line_pitch_),
+        vectors_(patch_vectors()) {}
+
+  void run() {
+    std::fill_n(gradients_.weights.data, (stage_.fan_in + 1) * gradients_.weights.pitch, 0.0F);
+    if (gradients_.input.data) filters_ = make_filters();
+    if (stage_.pool) filter_gradients_ = zero_filters(pass_.workspace.transposed_gradient);
+    for_each_group(stage_, pass_, [this](const Group& group) { add_group(group); });
+    if (!stage_.pool) return;
+    for (std::size_t y = 0; y < stage_.window.kernel; ++y) {
+      pass_.kernels.transpose(filter_gradients_.from(0, y * line_pitch_), channels_, line_,
+                              gradients_.weights.from(y * line_));
+    }
+  }
+
+ private:
+  /// Where each vector of a filter lies within a patch.
+  Offsets patch_vectors() const {
+    const std::size_t count = filter_size_ / pass_.kernels.lanes;
+    std::size_t* vectors = pass_.workspace.offsets[0].reserve(count);
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t value = i * pass_.kernels.lanes;
+      vectors[i] = stage_.patch_values[value / line_pitch_ * line_] + value % line_pitch_;
+    }
+    return {vectors, count};
+  }
+
+  Matrix zero_filters(Buffer<float>& buffer) const {
+    return {buffer.zeros(channels_ * pitch_for(filter_size_)), pitch_for(filter_size_)};
+  }
+
+  Matrix make_filters() const {
+    const ConstMatrix weights{&pass_.parameters[stage_.first_parameter], channels_};
+    const Matrix filters = zero_filters(pass_.workspace.weights);
+    for (std::size_t y = 0; y < stage_.window.kernel; ++y) {
+      pass_.kernels.transpose(weights.from(y * line_), line_, channels_, filters.from(0, y * line_pitch_));
+    }
+    return filters;
+  }
+
+  void add_group(const Group& group) {
+    const std::size_t size = group.images.pitch;
+    if (filters_.data) image_gradients_ = {pass_.workspace.image_gradient.zeros(group.count * size), size};
+    if (stage_.pool) {
+      add_winning_pixels(group);
+    } else {
+      add_every_pixel(group);
+    }
+    for (std::size_t i = 0; i < group.count; ++i) {
+      pass_.kernels.add_rows({gradients_.output[group.first + i], channels_}, pixels(stage_.output), channels_,
+                             gradients_.weights[stage_.fan_in]);
+      if (filters_.data) stage_.window.unpad(image_gradients_[i], gradients_.input[group.first + i]);
+    }
+  }
+
+  void add_winning_pixels(const Group& group) const {
+    for (std::size_t channel = 0; channel < channels_; ++channel) {
+      const Places patches = winning_patches(group, channel);
+      pass_.kernels.gather(patches, group.images.data, filter_gradients_[channel]);
+      if (filters_.data) pass_.kernels.scatter(patches, filters_[channel], image_gradients_.data);
+    }
+  }
+
+  /// The patches from which one output channel has a gradient other than zero, weighted by it.
+  Places winning_patches(const Group& group, std::size_t channel) const {
+    const std::size_t size = stage_.output.size();
+    const Strided<std::uint32_t> winners = pass_.winners(stage_).from(group.first);
+    const ConstMatrix slopes = gradients_.output.from(group.first);
+    std::uint32_t* indices = pass_.workspace.indices.reserve(group.count * pixels(stage_.output));
+    float* weights = pass_.workspace.terms.reserve(group.count * pixels(stage_.output));
+    std::size_t count = 0;
+    for (std::size_t image = 0; image < group.count; ++image) {
+      const std::size_t* patches = &group.patches[image * stage_.window.origins.size()];
+      for (std::size_t value = channel; value < size; value += channels_) {
+        const float slope = slopes[image][value];
+        indices[count] = static_cast<std::uint32_t>(patches[winners[image][value]]);
+        weights[count] = slope;
+        count += static_cast<std::size_t>(slope != 0);
+      }
+    }
+    return {{indices, count}, weights, 1, vectors_};
+  }
+
+  void add_every_pixel(const Group& group) const {
+    const std::size_t size = stage_.output.size();
+    float* slopes = pass_.workspace.outputs.reserve(group.count * size);
+    copy_matrix(gradients_.output.from(group.first), group.count, size, {slopes, size});
+    pass_.multiply({.left = group.images.data,
+                    .rows = stage_.patch_values,
+                    .depth = group.patches,
+                    .right = {slopes, channels_},
+                    .columns = channels_,
+                    .start = gradients_.weights,
+                    .result = gradients_.weights});
+    if (!filters_.data) return;
+    constexpr std::size_t cached_patches = 96;
+    for (std::size_t first = 0; first < group.patches.size(); first += cached_patches) {
+      const std::size_t count = std::min(cached_patches, group.patches.size() - first);
+      add_to_patches(group.patches.subspan(first, count), slopes + first * channels_);
+    }
+  }
+
+  /// Multiplies some output pixels' gradients by the filters, and adds each result to the patch that it came from.
+  void add_to_patches(Offsets patches, const float* slopes) const {
+    const Matrix terms = reserve_matrix(pass_.workspace.terms, patches.size(), filter_size_);
+    pass_.multiply({.left = slopes,
+                    .rows = pass_.steps(1, patches.size(), channels_),
+                    .depth = pass_.steps(2, channels_, 1),
+                    .right = filters_,
+                    .columns = filter_size_,
+                    .result = terms});
+    constexpr float once = 1;
+    for (std::size_t i = 0; i < patches.size(); ++i) {
+      const auto patch = static_cast<std::uint32_t>(patches[i]);
+      pass_.kernels.scatter({{&patch, 1}, &once, 1, vectors_}, terms[i], image_gradients_.data);
+    }
+  }
+
+  const Stage& stage_;
+  const Pass& pass_;
+  const Gradients& gradients_;
+  std::size_t channels_;
+
+  /// A filter is one output channel's weights, with each line of the kernel filled up with zeros to whole vectors.
+  std::size_t line_;
+  std::size_t line_pitch_;
+  std::size_t filter_size_;
+  Offsets vectors_;
+  Matrix filters_;  ///< Null if the input's gradient is not wanted.
+  Matrix filter_gradients_;
+  Matrix image_gradients_;
+};
+
+}  // namespace
+
+void convolution_forward(const Stage& stage, const Pass& pass) {
+  const ConstMatrix weights = pass.weights(stage);
+  const Matrix output = pass.output(stage);
+  const std::size_t channels = stage.output.channels;
+  const std::size_t area = stage.window.origins.size();
+  for_each_group(stage, pass, [&](const Group& group) {
+    const Matrix sums{pass.workspace.outputs.reserve(group.patches.size() * weights.pitch), weights.pitch};
+    pass.multiply({.left = group.images.data,
+                   .rows = group.patches,
+                   .depth = stage.patch_values,
+                   .right = weights,
+                   .columns = channels,
+                   .start = {weights[stage.fan_in], 0},
+                   .result = sums});
+    for (std::size_t i = 0; i < group.count; ++i) {
+      const std::size_t row = group.first + i;
+      if (stage.pool) {
+        pass.kernels.max_pool(stage.pool->windows(), sums.from(i * area), output[row], pass.winners(stage)[row]);
+      } else {
+        copy_matrix(sums.from(i * area), area, channels, {output[row], channels});
+      }
+    }
+  });
+}
+
+void convolution_backward(const Stage& stage, const Pass& pass, const Gradients& gradients) {
+  ConvolutionBackward(stage, pass, gradients).run();
+}
+
+}  // namespace deephinge::neural

@@ -1,0 +1,82 @@
+// Dense layers, on dense or sparse rows.
+#include "pass.hpp"
+
+namespace deephinge::neural {
+namespace {
+
+/// The vectors of one row of the weights.
+Offsets unit_vectors(const Stage& stage, const Pass& pass) {
+  return pass.steps(0, divide_up(stage.output.channels, pass.kernels.lanes), pass.kernels.lanes);
+}
+
+/// The rows of the weights that one sparse row selects.
+Places selected_weights(const Recording& recording, std::size_t row, std::size_t pitch, Offsets vectors) {
+  const std::size_t start = recording.starts[row];
+  const std::size_t count = recording.starts[row + 1] - start;
+  return {{recording.columns.data() + start, count}, recording.values.data() + start, pitch, vectors};
+}
+
+/// Computed as (weights · output gradientᵀ)ᵀ, since the activations are cheaper to transpose than the weights.
+void dense_input_gradient(const Stage& stage, const Pass& pass, const Gradients& gradients) {
+  const std::size_t units = stage.output.channels;
+  const std::size_t pitch = pass.whole_vectors(pass.rows);
+  const Matrix by_unit{pass.workspace.outputs.reserve(units * pitch), pitch};
+  const Matrix by_input = reserve_matrix(pass.workspace.image_gradient, stage.fan_in, pass.rows);
+  pass.kernels.transpose(gradients.output, pass.rows, units, by_unit);
+  pass.multiply({.left = &pass.parameters[stage.first_parameter],
+                 .rows = pass.steps(0, stage.fan_in, units),
+                 .depth = pass.steps(1, units, 1),
+                 .right = by_unit,
+                 .columns = pass.rows,
+                 .result = by_input});
+  pass.kernels.transpose(by_input, stage.fan_in, pass.rows, gradients.input);
+}
+
+}  // namespace
+
+void dense_forward(const Stage& stage, const Pass& pass) {
+  const ConstMatrix weights = pass.weights(stage);
+  const ConstMatrix biases{weights[stage.fan_in], 0};
+  const Matrix output = pass.output(stage);
+  if (pass.reads_sparse(stage)) {
+    const Offsets vectors = unit_vectors(stage, pass);
+    copy_matrix(biases, pass.rows, weights.pitch, output);
+    for (std::size_t row = 0; row < pass.rows; ++row) {
+      pass.kernels.gather(selected_weights(pass.recording, row, weights.pitch, vectors), weights.data, output[row]);
+    }
+    return;
+  }
+  const Matrix input = pass.input(stage);
+  pass.multiply({.left = input.data,
+                 .rows = pass.steps(0, pass.rows, input.pitch),
+                 .depth = pass.steps(1, stage.fan_in, 1),
+                 .right = weights,
+                 .columns = stage.output.channels,
+                 .start = biases,
+                 .result = output});
+}
+
+void dense_backward(const Stage& stage, const Pass& pass, const Gradients& gradients) {
+  const Matrix weights = gradients.weights;
+  std::fill_n(weights[stage.fan_in], weights.pitch, 0.0F);
+  pass.kernels.add_rows(gradients.output, pass.rows, stage.output.channels, weights[stage.fan_in]);
+  if (pass.reads_sparse(stage)) {
+    const Offsets vectors = unit_vectors(stage, pass);
+    std::fill_n(weights.data, stage.fan_in * weights.pitch, 0.0F);
+    for (std::size_t row = 0; row < pass.rows; ++row) {
+      const Places places = selected_weights(pass.recording, row, weights.pitch, vectors);
+      pass.kernels.scatter(places, gradients.output[row], weights.data);
+    }
+    return;
+  }
+  const Matrix input = pass.input(stage);
+  pass.multiply({.left = input.data,
+                 .rows = pass.steps(0, stage.fan_in, 1),
+                 .depth = pass.steps(1, pass.rows, input.pitch),
+                 .right = gradients.output,
+                 .columns = stage.output.channels,
+                 .result = weights});
+  if (gradients.input.data) dense_input_gradient(stage, pass, gradients);
+}
+
+}  // namespace deephinge::neural

@@ -1,0 +1,151 @@
+// Dense linear algebra. One matrix product serves dense layers and convolutions, forward and backward.
+
+namespace deephinge::neural::HWY_NAMESPACE {
+
+/// A tile of sums takes three quarters of the registers: 6 by 2 of 16, or 6 by 4 of 32.
+constexpr std::size_t tile_vectors = HWY_TARGET == HWY_AVX3 || HWY_ARCH_ARM_A64 ? 4 : 2;
+constexpr std::size_t strip_width = tile_vectors * lanes;
+
+/// Eight independent sums hide the latency of a multiply-add.
+constexpr std::size_t tile_rows(std::size_t vectors) { return vectors == 1 ? 8 : 6; }
+
+/// `right` is the strip of columns that starts at `column`.
+template <std::size_t Rows, std::size_t Vectors>
+HWY_NOINLINE void multiply_tile(const Product& product, std::size_t row, std::size_t column, ConstMatrix right) {
+  const float* left[Rows];
+  Vector sums[Rows][Vectors];
+  const ConstMatrix start = product.start;
+  HWY_UNROLL(8)
+  for (std::size_t i = 0; i < Rows; ++i) {
+    left[i] = product.left + product.rows[row + i];
+    for (std::size_t j = 0; j < Vectors; ++j) {
+      sums[i][j] = start.data ? load(start[row + i] + column + j * lanes) : splat(0);
+    }
+  }
+  const float* factors = right.data;
+  for (const std::size_t offset : product.depth) {
+    Vector factor[Vectors];
+    for (std::size_t j = 0; j < Vectors; ++j) factor[j] = load(factors + j * lanes);
+    factors += right.pitch;
+    HWY_UNROLL(8)
+    for (std::size_t i = 0; i < Rows; ++i) {
+      const Vector value = splat(left[i][offset]);
+      for (std::size_t j = 0; j < Vectors; ++j) sums[i][j] = hn::MulAdd(value, factor[j], sums[i][j]);
+    }
+  }
+  const Matrix result = product.result.from(row, column);
+  HWY_UNROLL(8)
+  for (std::size_t i = 0; i < Rows; ++i) {
+    for (std::size_t j = 0; j < Vectors; ++j) store(sums[i][j], result[i] + j * lanes);
+  }
+}
+
+/// The strip of `right` at a column starts column · strip_scale values in.
+void multiply_block(const Product& block, std::size_t strip_scale) {
+  const std::size_t step = tile_rows(divide_up(block.columns, lanes));
+  for (std::size_t row = 0; row < block.rows.size(); row += step) {
+    const std::size_t rows = std::min(step, block.rows.size() - row);
+    for (std::size_t column = 0; column < block.columns; column += strip_width) {
+      const ConstMatrix strip = block.right.from(0, column * strip_scale);
+      with_constant<tile_vectors>(divide_up(block.columns - column, lanes), [&](auto width) HWY_ATTR {
+        constexpr std::size_t vectors = decltype(width)::value;
+        with_constant<tile_rows(vectors)>(rows, [&](auto height) HWY_ATTR {
+          multiply_tile<decltype(height)::value, vectors>(block, row, column, strip);
+        });
+      });
+    }
+  }
+}
+
+/// Copies the block's right matrix strip after strip, the order in which tiles read it.
+ConstMatrix pack_strips(const Product& block, Buffer<float>& scratch) {
+  const std::size_t depth = block.depth.size();
+  const std::size_t columns = block.columns;
+  float* packed = scratch.reserve(depth * round_up(columns, strip_width));
+  for (std::size_t k = 0; k < depth; ++k) {
+    const float* from = block.right[k];
+    for (std::size_t column = 0; column < columns; column += lanes) {
+      const std::size_t within = column % strip_width;
+      store(load(from + column), packed + (column - within) * depth + k * strip_width + within);
+    }
+  }
+  return {packed, strip_width};
+}
+
+void multiply(const Product& product, Buffer<float>& scratch) {
+  // A block of the right matrix stays in the second-level cache while every row passes over it. With a few rows a
+  // copy would cost more than it saves, and shallow blocks read the matrix in the order of memory instead.
+  constexpr std::size_t block_values = 32768;
+  const bool narrow = product.right.pitch <= strip_width;
+  const bool pack = !narrow && product.rows.size() > 2 * tile_rows(tile_vectors);
+  const std::size_t depth = product.depth.size();
+  const std::size_t depth_step = divide_up(depth, divide_up(depth, pack || narrow ? 256 : 16));
+  const std::size_t column_step = block_values / depth_step / strip_width * strip_width;
+  for (std::size_t column = 0; column < product.columns; column += column_step) {
+    Product block = product;
+    block.columns = std::min(column_step, product.columns - column);
+    block.result = product.result.from(0, column);
+    if (product.start.data) block.start = product.start.from(0, column);
+    for (std::size_t k = 0; k < depth; k += depth_step) {
+      block.depth = product.depth.subspan(k, std::min(depth_step, depth - k));
+      block.right = product.right.from(k, column);
+      if (pack) block.right = pack_strips(block, scratch);
+      multiply_block(block, pack ? block.depth.size() : 1);
+      block.start = block.result;
+    }
+  }
+}
+
+/// Transposes a square whose side is the lanes of `tag`: each round of interleaving moves one bit of the index.
+template <class Tag>
+HWY_INLINE void transpose_square(Tag tag, ConstMatrix from, Matrix to) {
+  constexpr std::size_t side = hn::MaxLanes(Tag());
+  hn::Vec<Tag> rows[side];
+  for (std::size_t i = 0; i < side; ++i) rows[i] = hn::LoadU(tag, from[i]);
+#if HWY_TARGET != HWY_SCALAR
+  for (std::size_t round = 1; round < side; round *= 2) {
+    hn::Vec<Tag> mixed[side];
+    for (std::size_t i = 0; i < side / 2; ++i) {
+      mixed[2 * i] = hn::InterleaveLower(tag, rows[i], rows[i + side / 2]);
+      mixed[2 * i + 1] = hn::InterleaveUpper(tag, rows[i], rows[i + side / 2]);
+    }
+    for (std::size_t i = 0; i < side; ++i) rows[i] = mixed[i];
+  }
+#endif
+  for (std::size_t i = 0; i < side; ++i) hn::StoreU(rows[i], tag, to[i]);
+}
+
+void transpose(ConstMatrix from, std::size_t rows, std::size_t columns, Matrix to) {
+  constexpr hn::CappedTag<float, 4> tag;
+  constexpr std::size_t side = hn::MaxLanes(tag);
+  const std::size_t whole_rows = rows / side * side;
+  const std::size_t whole_columns = columns / side * side;
+  // A band of rows fills whole cache lines of the result.
+  for (std::size_t band = 0; band < whole_rows; band += widest_vector) {
+    const std::size_t end = std::min(band + widest_vector, whole_rows);
+    for (std::size_t j = 0; j < whole_columns; j += side) {
+      for (std::size_t i = band; i < end; i += side) transpose_square(tag, from.from(i, j), to.from(j, i));
+    }
+  }
+  for (std::size_t j = whole_columns; j < columns; ++j) {
+    for (std::size_t i = 0; i < whole_rows; ++i) to[j][i] = from[i][j];
+  }
+  for (std::size_t i = whole_rows; i < rows; ++i) {
+    for (std::size_t j = 0; j < columns; ++j) to[j][i] = from[i][j];
+  }
+}
+
+void add_rows(ConstMatrix matrix, std::size_t rows, std::size_t columns, float* sum) {
+  // Short runs of rows stay in the cache from one column to the next, and their sums overlap in time.
+  constexpr std::size_t run = 16;
+  for (std::size_t first = 0; first < rows; first += run) {
+    const std::size_t end = std::min(first + run, rows);
+    for (std::size_t column = 0; column < columns; column += lanes) {
+      Vector part = splat(0);
+      for (std::size_t row = first; row < end; ++row) part += load(matrix[row] + column);
+      store(load(sum + column) + part, sum + column);
+    }
+  }
+}
+
+}  // namespace deephinge::neural::HWY_NAMESPACE

@@ -1,0 +1,37 @@
+// The vocabulary that the kernels share.
+
+namespace deephinge::neural::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+using Floats = hn::CappedTag<float, widest_vector>;
+using Integers = hn::RebindToSigned<Floats>;
+using Vector = hn::Vec<Floats>;
+
+constexpr Floats floats;
+constexpr Integers integers;
+constexpr std::size_t lanes = hn::MaxLanes(floats);
+
+HWY_INLINE Vector load(const float* from) { return hn::LoadU(floats, from); }
+HWY_INLINE void store(Vector vector, float* to) { hn::StoreU(vector, floats, to); }
+HWY_INLINE Vector splat(float value) { return hn::Set(floats, value); }
+
+/// Calls body(tag, i) on whole vectors and then on single lanes, so that it touches exactly `count` values.
+template <class T, class Body>
+HWY_INLINE void for_exactly(std::size_t count, const Body& body) {
+  constexpr hn::ScalableTag<T> whole;
+  std::size_t i = 0;
+  for (; i + hn::Lanes(whole) <= count; i += hn::Lanes(whole)) body(whole, i);
+  for (; i < count; ++i) body(hn::CappedTag<T, 1>(), i);
+}
+
+/// Calls `body` with min(count, Limit) as a compile-time constant, so that an array of that size can be registers.
+template <std::size_t Limit, class Body>
+HWY_INLINE void with_constant(std::size_t count, const Body& body) {
+  if constexpr (Limit > 1) {
+    if (count < Limit) return with_constant<Limit - 1>(count, body);
+  }
+  body(std::integral_constant<std::size_t, Limit>());
+}
+
+}  // namespace deephinge::neural::HWY_NAMESPACE

@@ -1,0 +1,111 @@
+// The memory of a forward or backward pass, and the stages' functions that work on it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "buffer.hpp"
+#include "deephinge/base/random.hpp"
+#include "kernels.hpp"
+#include "plan.hpp"
+
+namespace deephinge::neural {
+
+/// The content of a tape.
+struct Recording {
+  const Plan* plan = nullptr;  ///< Null until a forward pass has finished.
+  std::size_t rows = 0;
+  std::vector<std::uint64_t> keys;  ///< Empty unless training. Dropout draws its masks again from them.
+  std::vector<Buffer<float>> activations;
+  std::vector<Buffer<std::uint32_t>> winners;  ///< For each stage that has a max-pool.
+
+  /// A sparse input stays in compressed rows, in place of activation 0.
+  bool sparse = false;
+  std::vector<std::size_t> starts;
+  std::vector<std::uint32_t> columns;
+  std::vector<float> values;
+};
+
+/// One thread's scratch. Nothing in it outlives a pass, and only `gradients` outlives a stage.
+struct Workspace {
+  std::array<Buffer<float>, 2> gradients;
+  Buffer<float> packed, weights, weight_gradient, transposed_gradient, images, image_gradient, outputs, terms;
+  Buffer<std::uint32_t> indices;
+  std::array<Buffer<std::size_t>, 3> offsets;
+};
+
+/// What a row's key is used for. A dropout stage adds its number to the last.
+enum class Draw : std::uint8_t { warp, logits, dropout };
+
+struct Pass {
+  const Kernels& kernels;
+  Workspace& workspace;
+  Recording& recording;
+  std::span<const float> parameters;
+  std::size_t rows;
+
+  Matrix activation(std::size_t number, Shape shape) const {
+    return reserve_matrix(recording.activations[number], rows, shape.size());
+  }
+  Matrix input(const Stage& stage) const { return activation(stage.source, stage.input); }
+  Matrix output(const Stage& stage) const { return activation(stage.target, stage.output); }
+  Strided<std::uint32_t> winners(const Stage& stage) const {
+    return {recording.winners[stage.number].reserve(rows * stage.output.size()), stage.output.size()};
+  }
+
+  bool training() const { return !recording.keys.empty(); }
+  bool reads_sparse(const Stage& stage) const { return recording.sparse && stage.source == 0; }
+  std::uint64_t key(std::size_t row, Draw draw, std::size_t number = 0) const {
+    return derive_key(recording.keys[row], static_cast<std::size_t>(draw) + number);
+  }
+
+  std::size_t whole_vectors(std::size_t count) const { return round_up(count, kernels.lanes); }
+  void multiply(const Product& product) const { kernels.multiply(product, workspace.packed); }
+
+  /// The table 0, step, 2·step, ... Tables that are in use together take different slots.
+  Offsets steps(std::size_t slot, std::size_t count, std::size_t step) const {
+    std::size_t* table = workspace.offsets[slot].reserve(count);
+    for (std::size_t i = 0; i < count; ++i) table[i] = i * step;
+    return {table, count};
+  }
+
+  /// A stage's weights and biases in rows of whole vectors: where they lie if they are so already, else a copy.
+  ConstMatrix weights(const Stage& stage) const {
+    const ConstMatrix stored{&parameters[stage.first_parameter], stage.output.channels};
+    const std::size_t pitch = whole_vectors(stored.pitch);
+    if (pitch == stored.pitch) return stored;
+    const Matrix copy{workspace.weights.reserve((stage.fan_in + 1) * pitch), pitch};
+    copy_matrix(stored, stage.fan_in + 1, stored.pitch, copy);
+    return copy;
+  }
+};
+
+/// The gradients at a stage. The first is given, and the others are to be overwritten.
+struct Gradients {
+  ConstMatrix output;
+  Matrix input;    ///< Null if no earlier stage has parameters.
+  Matrix weights;  ///< Laid out as Pass::weights.
+};
+
+/// Fills activation 0, or the recording's compressed rows.
+void load_inputs(const Plan& plan, const Inputs& inputs, const Warp& warp, const Pass& pass);
+
+void dense_forward(const Stage& stage, const Pass& pass);
+void dense_backward(const Stage& stage, const Pass& pass, const Gradients& gradients);
+
+void convolution_forward(const Stage& stage, const Pass& pass);
+void convolution_backward(const Stage& stage, const Pass& pass, const Gradients& gradients);
+
+void pool_forward(const Stage& stage, const Pass& pass);
+void pool_backward(const Stage& stage, const Pass& pass, const Gradients& gradients);
+
+/// ReLU, sigmoid, softmax and dropout. Their backward pass works in place.
+void activation_forward(const Stage& stage, const Pass& pass);
+void activation_backward(const Stage& stage, const Pass& pass, Matrix gradient);
+
+/// A softmax with Gumbel noise on its input, or a sigmoid with logistic noise.
+void noisy_forward(const Stage& stage, const Pass& pass, float scale);
+
+}  // namespace deephinge::neural
