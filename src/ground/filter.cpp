@@ -28,9 +28,8 @@ Filter::Node Filter::compile(Query& query, const rules::Condition& condition) {
 bool Filter::holds(const Node& node, const Query& query, const Values& values) {
   if (node.kind == ConditionKind::comparison) return query.passes(node.test, values);
   if (node.kind == ConditionKind::atom) {
-    const Relation& relation = *node.atom.relation;
     const std::uint32_t row = node.atom.index->first(node.atom.key(values));
-    return node.negated != (row != kAbsent && (row < relation.unknowns() || relation.table().values[row] > 0));
+    return node.negated != (row != kAbsent && (row < node.atom.unknowns || node.atom.observed[row] > 0));
   }
   const bool decisive = node.kind == ConditionKind::any;
   for (const Node& operand : node.operands) {

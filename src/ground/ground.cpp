@@ -21,6 +21,10 @@ constexpr double kMostSlices = 1 << 30;
 /// A slice reports its rows to the memory limit each time that it has this many more terms.
 constexpr std::size_t kChargeTerms = 1 << 16;
 
+/// The most that a small grounding reserves in an array. More would make malloc shrink and regrow the heap each time.
+constexpr std::size_t kSmallRoom = 1536;
+constexpr std::size_t kShortArray = 1 << 16;
+
 /// Hard ground rules that have no target and do not hold.
 struct Violations {
   std::size_t count = 0;
@@ -52,6 +56,10 @@ class Grounder {
     } else {
       run_large();
     }
+    // A caller may keep many small programs, and spare room costs memory where it shares pages with them.
+    for_each_array(result_.program, {}, [](auto& array, std::size_t) {
+      if (array.size() < kShortArray) array.shrink_to_fit();
+    });
     return std::move(result_);
   }
 
@@ -74,13 +82,13 @@ class Grounder {
   }
 
   void run_small(const Size& most) {
-    for_each_array(result_.program, most, [](auto& array, std::size_t length) { array.reserve(length); });
+    for_each_array(result_.program, most,
+                   [](auto& array, std::size_t length) { array.reserve(std::min(length, kSmallRoom)); });
     for (std::size_t r = 0; r < plans_.size(); ++r) {
       const std::size_t before = result_.program.rows();
       Violations violations = ground_slice(r, {}, result_.program);
       record(r, {}, result_.program.rows() - before, std::move(violations));
     }
-    for_each_array(result_.program, {}, [](auto& array, std::size_t) { array.shrink_to_fit(); });
   }
 
   /// Threads ground slices into small buffers, which are appended in order to a program whose room is set aside once.

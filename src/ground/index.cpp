@@ -7,8 +7,11 @@ namespace deephinge::ground {
 
 Index::Index(const data::Table& table, std::span<const Extent> extents, Positions positions)
     : table_(&table), positions_(positions) {
+  std::uint64_t factor = 1;
   for (std::uint32_t position = 0; position < table.arity; ++position) {
-    if (positions & position_bit(position)) axes_.push_back({position, extents[position].low, extents[position].span});
+    factor *= kHashMultiplier;
+    if (positions & position_bit(position))
+      axes_.push_back({position, extents[position].low, extents[position].span, factor});
   }
   allocate_cells();
   if (positions != all_positions(table.arity)) {
@@ -26,9 +29,9 @@ void Index::allocate_cells() {
     cells_.assign(static_cast<std::size_t>(grid) + 1, kAbsent);
     return;
   }
-  // Most lookups in a sparse relation miss, and a miss is quickest when its first cell is empty. Small tables can
-  // afford to be emptier.
-  const std::size_t cells = std::bit_ceil(std::max(size + size / 2, std::min<std::size_t>(8 * size, 1 << 16)));
+  // A miss is quickest when its first cell is empty, and small tables can afford to be emptier.
+  const std::size_t cells = std::bit_ceil(std::max(size + size / 2, std::min<std::size_t>(4 * size, 1 << 15)));
+  marks_.resize((cells << kMarkBits) / 64);
   cells_.assign(cells, kAbsent);
   shift_ = 64 - std::countr_zero(cells);
   row_mask_ = static_cast<std::uint32_t>(std::bit_ceil(size + 1) - 1);
@@ -40,6 +43,10 @@ std::size_t Index::insert(std::uint32_t row) {
   const std::size_t cell = dense() ? grid_cell(key) : hash_cell(key, bits);
   if (cells_[cell] == kAbsent) {
     cells_[cell] = tag(bits) | row;
+    if (!dense()) {
+      const std::uint64_t mark = bits >> (shift_ - kMarkBits);
+      marks_[mark / 64] |= std::uint64_t{1} << (mark % 64);
+    }
     ++keys_;
   } else if (!repeat_) {
     repeat_ = {first(key), row};

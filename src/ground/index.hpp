@@ -36,6 +36,20 @@ struct Extent {
   std::uint32_t distinct = 1;  ///< An estimate, at least 1.
 };
 
+/// Rules out most constants that a hashed index lacks at one position of an otherwise fixed key, in a few instructions.
+struct Screen {
+  const std::uint64_t* marks = nullptr;  ///< A bit for each hash that occurs. Null if there is no screen.
+  std::uint64_t base = 0;
+  std::uint64_t factor = 0;
+  int shift = 0;
+
+  static std::uint64_t scramble(std::uint64_t sum) { return (sum ^ (sum >> 32)) * kHashMultiplier; }
+  bool admits(Constant constant) const {
+    const std::uint64_t mark = scramble(base + factor * static_cast<std::uint32_t>(constant)) >> shift;
+    return ((marks[mark / 64] >> (mark % 64)) & 1) != 0;
+  }
+};
+
 /// Each key has a cell: its place in a grid where the constants are dense, and otherwise in a hash table.
 /// A key is given as a function from an argument position to its constant.
 class Index {
@@ -65,11 +79,29 @@ class Index {
     return {rows_.data() + starts_[cell], rows_.data() + starts_[cell + 1]};
   }
 
+  /// For keys that differ from this one only at `position`. A grid needs no screen, and gives none.
+  template <class Key>
+  Screen screen(const Key& key, std::uint32_t position) const {
+    if (dense()) return {};
+    Screen result{.marks = marks_.data(), .shift = shift_ - kMarkBits};
+    for (const Axis& axis : axes_) {
+      if (axis.position == position) {
+        result.factor = axis.factor;
+      } else {
+        result.base += axis.factor * static_cast<std::uint32_t>(key(axis.position));
+      }
+    }
+    return result;
+  }
+
  private:
+  static constexpr int kMarkBits = 3;  ///< `marks_` has eight bits for each cell.
+
   struct Axis {
     std::uint32_t position;
     std::uint32_t low;
     std::uint32_t span;
+    std::uint64_t factor;  ///< In the hash.
   };
 
   bool dense() const { return row_mask_ == 0; }
@@ -88,11 +120,9 @@ class Index {
 
   template <class Key>
   std::uint64_t hash(const Key& key) const {
-    std::uint64_t bits = 0;
-    for (const Axis& axis : axes_) {
-      bits = (bits ^ (bits >> 32) ^ static_cast<std::uint32_t>(key(axis.position))) * kHashMultiplier;
-    }
-    return bits;
+    std::uint64_t sum = 0;
+    for (const Axis& axis : axes_) sum += axis.factor * static_cast<std::uint32_t>(key(axis.position));
+    return Screen::scramble(sum);
   }
 
   /// The cell that holds the key, or the empty one where it would go.
@@ -126,6 +156,7 @@ class Index {
   std::uint32_t row_mask_ = 0;  ///< The bits of a hash cell that hold its row; 0 for a grid.
   int shift_ = 0;
   std::vector<std::uint32_t> cells_;   ///< Each key's first row, or kAbsent.
+  std::vector<std::uint64_t> marks_;   ///< For screens.
   std::vector<std::uint32_t> starts_;  ///< For each cell, where its rows begin.
   std::vector<std::uint32_t> rows_;
   std::uint32_t keys_ = 0;

@@ -5,14 +5,12 @@ namespace {
 
 /// PSL drops a clause whose observed literal is this close to true.
 constexpr double kNearlyTrue = 1e-4;
-/// Less slack than this is the rounding error of sums such as 0.7 + 0.3.
-constexpr double kNoSlack = 1e-14;
 
 }  // namespace
 
 Join::Join(const Plan& plan, Slice slice)
     : plan_(&plan), values_(plan.query.values), matches_(plan.query.atoms.size()), loops_(plan.steps.size()) {
-  loops_[0].end = 1;
+  loops_[0] = {.source = plan.steps[0].sources.data(), .end = 1};
   restrict(0, slice);
 }
 
@@ -28,6 +26,10 @@ inline void Join::open(std::size_t depth, const Verdict& verdict) {
     loop.source = &source;
     loop.rows = rows.data();
     loop.end = count;
+  }
+  if (const auto position = loop.source->screened) {
+    const Pattern& check = plan_->query.atoms[loop.source->checks[0]];
+    loop.screen = check.index->screen(check.key(values_), *position);
   }
 }
 
@@ -46,6 +48,18 @@ void Join::restrict(std::size_t depth, Slice slice) {
   loop.end = taken ? loop.at : loop.at + 1;
 }
 
+/// Skips the candidates that the screen rules out. Returns whether any is left.
+inline bool Join::advance(Loop& loop) const {
+  if (loop.screen.marks != nullptr) {
+    const data::Table& table = plan_->query.atoms[loop.source->atom].relation->table();
+    const std::uint32_t position = loop.source->binds[0].position;
+    std::uint32_t at = loop.at;
+    while (at < loop.end && !loop.screen.admits(table[loop.row(at)][position])) ++at;
+    loop.at = at;
+  }
+  return loop.at < loop.end;
+}
+
 inline bool Join::bind(const Source& source, std::uint32_t row) {
   const Pattern& pattern = plan_->query.atoms[source.atom];
   const auto arguments = pattern.relation->table()[row];
@@ -58,36 +72,34 @@ inline bool Join::bind(const Source& source, std::uint32_t row) {
   return pattern.summed == 0 || pattern.index->first(pattern.key(values_)) == row;
 }
 
-inline bool Join::admit(std::uint32_t atom, std::uint32_t row, Verdict& verdict) {
-  const Pattern& pattern = plan_->query.atoms[atom];
-  matches_[atom] = row;
+inline bool Join::admit(const Pattern& pattern, std::uint32_t row, Verdict& verdict) const {
   if (row == kAbsent) {
     verdict.missing |= pattern.open;
     return pattern.optional && !(pattern.open && plan_->options.skip_missing_targets);
   }
   // Targets come first in a relation, so a sum has one exactly if its first row is one.
-  verdict.target |= row < pattern.relation->targets();
-  if (row < pattern.relation->unknowns() || plan_->query.linear != nullptr) return true;
-  const double value = pattern.relation->table().values[row];
+  verdict.target |= row < pattern.targets;
+  if (row < pattern.unknowns || plan_->query.linear != nullptr) return true;
+  const double value = pattern.observed[row];
   const double truth = pattern.optional ? value : 1 - value;
   verdict.slack -= truth;
   return truth < 1 - kNearlyTrue;
 }
 
-inline bool Join::accept(const Step& step, const Loop& loop, std::uint32_t row, Verdict& verdict) {
+inline bool Join::accept(const Step& step, const Source& source, std::uint32_t row, Verdict& verdict) {
   const Query& query = plan_->query;
-  const std::uint32_t driver = loop.source != nullptr ? loop.source->atom : kAbsent;
-  if (driver != kAbsent && !(bind(*loop.source, row) && admit(driver, row, verdict))) return false;
+  if (source.atom != kAbsent && !bind(source, row)) return false;
   for (const Test& test : step.tests) {
     if (!query.passes(test, values_)) return false;
   }
-  for (const std::uint32_t atom : step.atoms) {
-    if (atom == driver) continue;
+  for (const std::uint32_t atom : source.checks) {
     const Pattern& pattern = query.atoms[atom];
-    if (!admit(atom, pattern.index->first(pattern.key(values_)), verdict)) return false;
+    const std::uint32_t match = atom == source.atom ? row : pattern.index->first(pattern.key(values_));
+    if (!admit(pattern, match, verdict)) return false;
+    matches_[atom] = match;
   }
   if (verdict.missing) return true;
-  return !(step.drop_satisfied && verdict.slack <= kNoSlack) && !(step.drop_constant && !verdict.target);
+  return !(step.drop_satisfied && verdict.slack <= 0) && !(step.drop_constant && !verdict.target);
 }
 
 [[gnu::flatten]] bool Join::next() {
@@ -96,9 +108,9 @@ inline bool Join::accept(const Step& step, const Loop& loop, std::uint32_t row, 
     const Step& step = plan_->steps[depth_];
     Verdict verdict;
     bool found = false;
-    while (!found && loop.at < loop.end) {
+    while (!found && advance(loop)) {
       verdict = loop.verdict;
-      found = accept(step, loop, loop.row(loop.at++), verdict);
+      found = accept(step, *loop.source, loop.row(loop.at++), verdict);
     }
     if (!found) {
       if (depth_ == 0) return false;
@@ -124,7 +136,7 @@ Join::Sample Join::sample(Random& random) {
     paths *= loop.end;
     sample.candidates += paths;
     const std::uint32_t candidate = loop.end == 1 ? 0 : random.below(loop.end);
-    if (!accept(plan_->steps[depth], loop, loop.row(candidate), verdict)) return sample;
+    if (!accept(plan_->steps[depth], *loop.source, loop.row(candidate), verdict)) return sample;
   }
   missing_ = verdict.missing;
   sample.substitutions = paths;

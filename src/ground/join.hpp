@@ -49,15 +49,17 @@ class Join {
     std::uint32_t end = 0;
     Slice inner;      ///< Of the loops inside this one.
     Verdict verdict;  ///< Of the loops outside it.
+    Screen screen;
 
     std::uint32_t row(std::uint32_t candidate) const { return rows != nullptr ? rows[candidate] : candidate; }
   };
 
   void open(std::size_t depth, const Verdict& verdict);
   void restrict(std::size_t depth, Slice slice);
+  bool advance(Loop& loop) const;
   bool bind(const Source& source, std::uint32_t row);
-  bool admit(std::uint32_t atom, std::uint32_t row, Verdict& verdict);
-  bool accept(const Step& step, const Loop& loop, std::uint32_t row, Verdict& verdict);
+  bool admit(const Pattern& pattern, std::uint32_t row, Verdict& verdict) const;
+  bool accept(const Step& step, const Source& source, std::uint32_t row, Verdict& verdict);
 
   const Plan* plan_;
   Values values_;

@@ -13,18 +13,21 @@ struct Source {
     std::uint32_t slot;
   };
 
-  std::uint32_t atom = 0;
+  std::uint32_t atom = kAbsent;
   const Index* index = nullptr;  ///< Over the positions bound by outer loops. Null if there are none.
   Few<Argument> binds;
-  Few<Argument> repeats;  ///< Later places of a variable that the atom has more than once.
+  Few<Argument> repeats;      ///< Later places of a variable that the atom has more than once.
+  Few<std::uint32_t> checks;  ///< The atoms that the loop binds fully, this one too; the likeliest to fail come first.
+  /// Where the first check has the one variable that the loop binds, if the check can screen the candidates.
+  std::optional<std::uint32_t> screened;
 };
 
 struct Step {
   /// Atoms that bind the same variables. Each time, the one with the fewest matches drives the loop and the others are
-  /// looked up, so a triangle costs its smaller side. The first step has none: it runs once, for what is constant.
-  absl::InlinedVector<Source, 1> sources;
+  /// looked up, so a triangle costs its smaller side. The first step runs once, for what is constant; its one source
+  /// has no atom.
+  absl::InlinedVector<Source, 1> sources{Source()};
   Few<Test> tests;
-  Few<std::uint32_t> atoms;     ///< Those that are now fully bound, joined ones first.
   bool drop_satisfied = false;  ///< Whether to drop a clause that its observations already satisfy.
   bool drop_constant = false;   ///< Whether to drop a substitution that has no target yet.
 };

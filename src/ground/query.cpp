@@ -23,14 +23,18 @@ Query::Query(const Database& facts, const rules::Rule& source)
 }
 
 Pattern Query::make_pattern(const rules::Atom& atom, bool summing) {
+  const Relation& relation = database->relation(atom.predicate);
   Pattern pattern{.predicate = atom.predicate,
-                  .relation = &database->relation(atom.predicate),
+                  .relation = &relation,
+                  .targets = relation.targets(),
+                  .unknowns = relation.unknowns(),
+                  .observed = relation.table().values.data(),
                   .open = database->open(atom.predicate)};
   for (const rules::Term& term : atom.terms) {
     if (summing && term.kind == rules::Term::Kind::summed) pattern.summed |= position_bit(pattern.slots.size());
     pattern.slots.push_back(slot_of(term));
   }
-  pattern.index = &pattern.relation->index(all_positions(atom.terms.size()) & ~pattern.summed);
+  pattern.index = &relation.index(all_positions(atom.terms.size()) & ~pattern.summed);
   return pattern;
 }
 

@@ -18,6 +18,10 @@ struct Pattern {
   const Index* index = nullptr;  ///< Over the positions that are not summed.
   Few<std::uint32_t> slots;      ///< One for each argument.
   Positions summed = 0;
+  // Copies from the relation, for the inner loops.
+  std::uint32_t targets = 0;
+  std::uint32_t unknowns = 0;
+  const double* observed = nullptr;
   bool open = false;
   bool optional = false;  ///< A clause's plain atom, which is looked up and not joined.
 

@@ -37,19 +37,23 @@ RowMaker::RowMaker(const Plan& plan, Join& join)
       equality_(is_equality(*plan.query.rule)),
       expansions_(plan.sums.size()),
       cardinalities_(plan.query.rule->variables.size()),
-      right_side_(-1) {
+      right_side_(-1),
+      room_(plan.query.atoms.size()) {
   const Database& database = *query_->database;
   for (const Pattern& pattern : query_->atoms) {
     const auto first_target = static_cast<std::uint32_t>(database.first_target(pattern.predicate));
     const auto first_symbolic = static_cast<std::uint32_t>(database.first_symbolic(pattern.predicate));
-    items_.push_back({pattern.optional ? -1.0 : 1.0, first_target, first_symbolic - pattern.relation->targets()});
+    items_.push_back({pattern.optional ? -1.0 : 1.0, first_target, first_symbolic - pattern.targets});
     right_side_ += pattern.optional ? 0 : 1;
-    may_repeat_ |= pattern.relation->unknowns() > 0 &&
-                   std::ranges::count(query_->atoms, pattern.predicate, &Pattern::predicate) > 1;
+    may_repeat_ |=
+        pattern.unknowns > 0 && std::ranges::count(query_->atoms, pattern.predicate, &Pattern::predicate) > 1;
   }
   if (query_->linear == nullptr) return;
   if (query_->linear->relation == LinearRelation::at_least) sign_ = -1;
-  for (std::uint32_t sum = 0; sum < sums_.size(); ++sum) items_[sums_[sum].atom()].sum = sum;
+  for (std::uint32_t sum = 0; sum < sums_.size(); ++sum) {
+    items_[sums_[sum].atom()].sum = sum;
+    counting_ |= sums_[sum].counted();
+  }
   finite_ = evaluate_coefficients();
 }
 
@@ -64,38 +68,63 @@ bool RowMaker::evaluate_coefficients() {
 }
 
 /// Returns whether any atom is left.
-bool RowMaker::expand_sums() {
+[[gnu::noinline]] bool RowMaker::expand_sums() {
   bool any = sums_.size() < items_.size();
+  std::size_t atoms = items_.size();
   for (std::size_t sum = 0; sum < sums_.size(); ++sum) {
     sums_[sum].expand(*query_, join_->values(), expansions_[sum], cardinalities_);
     any |= expansions_[sum].count > 0;
+    atoms += expansions_[sum].rows.size();
   }
-  finite_ = evaluate_coefficients();
+  if (room_.size() < atoms) room_.resize(atoms);
+  if (counting_) finite_ = evaluate_coefficients();
   return any;
 }
 
-inline std::span<const std::uint32_t> RowMaker::rows_of(std::size_t atom) const {
+std::span<const std::uint32_t> RowMaker::rows_of(std::size_t atom) const {
   const std::uint32_t sum = items_[atom].sum;
   return sum == kAbsent ? std::span(&join_->match(atom), 1) : expansions_[sum].rows;
 }
 
-inline void RowMaker::add(const Item& item, const Relation& relation, std::uint32_t row) {
-  const double coefficient = sign_ * item.coefficient;
-  if (row < relation.unknowns()) {
-    const bool target = row < relation.targets();
-    has_target_ |= target;
-    if (coefficient != 0) terms_.push_back({row + (target ? item.first_target : item.symbolic_offset), coefficient});
-    magnitude_ += std::abs(coefficient);
-  } else if (row != kAbsent) {
-    const double product = coefficient * relation.table().values[row];
-    constant_ += product;
-    magnitude_ += std::abs(product);
+inline void RowMaker::collect_terms() {
+  // Locals, which the compiler can keep in registers across the stores of terms.
+  Term* const first = room_.data();
+  Term* last = first;
+  double constant = 0 - sign_ * right_side_;
+  double magnitude = std::abs(right_side_);
+  bool has_target = false;
+  for (std::size_t atom = 0; atom < items_.size(); ++atom) {
+    const Pattern& pattern = query_->atoms[atom];
+    const Item& item = items_[atom];
+    const double coefficient = sign_ * item.coefficient;
+    const auto add = [&](std::uint32_t row) {
+      if (row < pattern.unknowns) {
+        const bool target = row < pattern.targets;
+        has_target |= target;
+        if (coefficient != 0) *last++ = {row + (target ? item.first_target : item.symbolic_offset), coefficient};
+        magnitude += std::abs(coefficient);
+      } else if (row != kAbsent) {
+        constant += coefficient * pattern.observed[row];
+        magnitude += std::abs(coefficient * pattern.observed[row]);
+      }
+    };
+    if (item.sum == kAbsent) {
+      add(join_->match(atom));
+    } else {
+      std::ranges::for_each(expansions_[item.sum].rows, add);
+    }
   }
+  terms_ = {first, last};
+  constant_ = constant;
+  magnitude_ = magnitude;
+  has_target_ = has_target;
 }
+
+[[gnu::noinline]] void RowMaker::sort_terms() { std::ranges::stable_sort(terms_, {}, &Term::column); }
 
 void RowMaker::merge_terms() {
   const bool sorted = terms_.size() > kShortRow;
-  if (sorted) std::ranges::stable_sort(terms_, {}, &Term::column);
+  if (sorted) sort_terms();
   Term* const first = terms_.data();
   Term* last = first;
   for (const Term term : terms_) {
@@ -104,21 +133,22 @@ void RowMaker::merge_terms() {
     if (same == last) {
       *last++ = term;
     } else {
-      cancelled_ |= (same->coefficient < 0) != (term.coefficient < 0);
       const double total = same->coefficient + term.coefficient;
       same->coefficient = std::abs(total) <= kRounding * std::abs(term.coefficient) ? 0 : total;
     }
   }
-  if (last == first + terms_.size()) return;
-  terms_.resize(std::remove_if(first, last, [](const Term& term) { return term.coefficient == 0; }) - first);
+  if (last < first + terms_.size())
+    last = std::remove_if(first, last, [](const Term& term) { return term.coefficient == 0; });
+  terms_ = {first, last};
 }
 
 inline Outcome RowMaker::classify() {
   double lowest = constant_;
   double highest = constant_;
   for (const Term& term : terms_) {
-    lowest += std::min(term.coefficient, 0.0);
-    highest += std::max(term.coefficient, 0.0);
+    const double rise = 0.5 * (term.coefficient + std::abs(term.coefficient));  // max(0, ·) without a branch
+    lowest += term.coefficient - rise;
+    highest += rise;
   }
   const rules::Rule& rule = *query_->rule;
   const double rounding = kRounding * magnitude_;
@@ -130,9 +160,9 @@ inline Outcome RowMaker::classify() {
   const bool positive = highest > rounding;
   const bool negative = lowest < -rounding;
   if (!positive && !(equality_ && negative)) {
-    // PSL drops a clause with an atom under both signs, and a bound on a single atom.
-    const bool dropped = query_->linear == nullptr ? cancelled_ : items_.size() == 1 && terms_.size() == 1;
-    return dropped ? Outcome::nothing : Outcome::never_violated;
+    // PSL too drops an idle bound on a single atom.
+    const bool bound = query_->linear != nullptr && items_.size() == 1 && terms_.size() == 1;
+    return bound ? Outcome::nothing : Outcome::never_violated;
   }
   if (rule.weight.value_or(0) >= 0) return Outcome::row;
   if (rule.squared || (positive && negative)) return Outcome::not_convex;
@@ -143,16 +173,10 @@ inline Outcome RowMaker::classify() {
   return Outcome::row;
 }
 
-Outcome RowMaker::make() {
+[[gnu::flatten]] Outcome RowMaker::make() {
   if (join_->misses_target()) return Outcome::missing_target;
   if (!sums_.empty() && !expand_sums()) return Outcome::nothing;
-  terms_.erase(terms_.begin(), terms_.end());  // Unlike clear(), keeps the memory.
-  constant_ = 0 - sign_ * right_side_;
-  magnitude_ = std::abs(right_side_);
-  has_target_ = cancelled_ = false;
-  for (std::size_t atom = 0; atom < items_.size(); ++atom) {
-    for (const std::uint32_t row : rows_of(atom)) add(items_[atom], *query_->atoms[atom].relation, row);
-  }
+  collect_terms();
   if (!finite_ || !std::isfinite(magnitude_)) return Outcome::not_finite;
   if (may_repeat_) merge_terms();
   return classify();

@@ -22,6 +22,8 @@ class RowMaker {
  public:
   /// The plan and the join must outlive the maker.
   RowMaker(const Plan& plan, Join& join);
+  RowMaker(const RowMaker&) = delete;
+  RowMaker& operator=(const RowMaker&) = delete;
 
   Outcome make();
   /// Returns the outcome of the last make(), unless it is a fault: then throws InputError.
@@ -57,7 +59,8 @@ class RowMaker {
   std::span<const std::uint32_t> rows_of(std::size_t atom) const;
   bool evaluate_coefficients();
   bool expand_sums();
-  void add(const Item& item, const Relation& relation, std::uint32_t row);
+  void collect_terms();
+  void sort_terms();
   void merge_terms();
   Outcome classify();
   GroundAtom ground_atom(std::size_t atom, std::uint32_t row) const;
@@ -68,6 +71,7 @@ class RowMaker {
   Join* join_;
   double sign_ = 1;  ///< d = sign · (left side − right side)
   bool equality_ = false;
+  bool counting_ = false;    ///< Whether the coefficients depend on the sizes of sums.
   bool may_repeat_ = false;  ///< Whether two of the rule's atoms can be the same column.
   absl::InlinedVector<Item, 6> items_;
   std::vector<Summation::Expansion> expansions_;
@@ -75,11 +79,11 @@ class RowMaker {
   double right_side_ = 0;
   bool finite_ = true;
 
-  absl::InlinedVector<Term, 24> terms_;
+  absl::InlinedVector<Term, 24> room_;  ///< Enough for the current row.
+  std::span<Term> terms_;
   double constant_ = 0;
   double magnitude_ = 0;  ///< The sum of the sizes of all that went into the row, which bounds its rounding error.
   bool has_target_ = false;
-  bool cancelled_ = false;  ///< Whether a column came with both signs.
 };
 
 solve::RowKind row_kind(const rules::Rule& rule);

@@ -17,17 +17,17 @@ bool is_counted(const rules::Linear& linear, std::size_t variable) {
 
 Summation::Summation(Query& query, std::uint32_t atom) : atom_(atom) {
   const Pattern& pattern = query.atoms[atom];
-  bool counted = false;
   for (std::uint32_t position = 0; position < pattern.slots.size(); ++position) {
     if (!(pattern.summed & position_bit(position))) continue;
     const std::uint32_t slot = pattern.slots[position];
     variables_.push_back({position, slot, Filter(query, slot)});
     filtered_ |= !variables_.back().filter.empty();
-    counted |= is_counted(*query.linear, slot);
+    counted_ |= is_counted(*query.linear, slot);
   }
   // Where filters can empty a rule, absent atoms decide whether there is a ground rule at all.
-  counted |= filtered_ && std::ranges::all_of(query.atoms, [](const Pattern& other) { return other.summed != 0; });
-  counts_absent_ = counted && !pattern.open;
+  const bool decisive =
+      filtered_ && std::ranges::all_of(query.atoms, [](const Pattern& other) { return other.summed != 0; });
+  counts_absent_ = (counted_ || decisive) && !pattern.open;
   if (counts_absent_) find_candidates(query);
   const bool long_sum = pattern.index->largest() > kShortSum;
   for (Variable& variable : variables_) {

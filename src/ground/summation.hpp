@@ -18,6 +18,8 @@ class Summation {
   Summation(Query& query, std::uint32_t atom);
 
   std::uint32_t atom() const { return atom_; }
+  /// Whether a coefficient depends on the size of this sum.
+  bool counted() const { return counted_; }
   /// Overwrites the summed variables' slots in `values`, and their entries in `cardinalities`.
   void expand(const Query& query, Values& values, Expansion& expansion, std::span<double> cardinalities) const;
 
@@ -37,6 +39,7 @@ class Summation {
   std::uint32_t atom_;
   std::vector<Variable> variables_;
   bool filtered_ = false;
+  bool counted_ = false;
   bool counts_absent_ = false;  ///< A closed predicate's absent atoms are terms too, and here their number matters.
 };
 

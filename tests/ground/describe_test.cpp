@@ -26,7 +26,7 @@ TEST(Describe, SelectsByRuleOrByRow) {
 TEST(Describe, ListsRowsThatCannotBeViolatedOnRequest) {
   Model model = cue_model();
   model.observe("Aux", "a=0.05 b c");
-  EXPECT_THAT(described(model, "1: Cue(X) & Aux(X) -> Lit(X)\n 1: Lit(X) -> Lit(X)", {.never_violated = true}),
+  EXPECT_THAT(described(model, "1: Cue(X) & Aux(X) -> Lit(X)\n Lit(X) <= 1 .", {.never_violated = true}),
               ElementsAre("- 0 Cue('a') & Aux('a') -> Lit('a')", "0 0 Cue('b') & Aux('b') -> Lit('b')"));
 }
 
