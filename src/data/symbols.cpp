@@ -26,14 +26,6 @@ Symbols& Symbols::operator=(Symbols other) noexcept {
   return *this;
 }
 
-std::optional<Constant> Symbols::as_number(std::string_view text) {
-  if (text.empty() || text[0] < '0' || text[0] > '9' || (text[0] == '0' && text.size() > 1)) return {};
-  std::int32_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return {};
-  return Constant{number};
-}
-
 Constant Symbols::intern(std::string_view text) {
   if (const auto known = find(text)) return *known;
   const Constant constant{-1 - static_cast<std::int32_t>(table_.size())};
