@@ -11,15 +11,8 @@
 namespace deephinge::data {
 namespace {
 
-/// Turns each CR that ends a line by itself into LF. One before LF is trimmed with the line.
-void unify_line_ends(std::string& text) {
-  for (auto at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
-    if (text[at + 1] != '\n') text[at] = '\n';
-  }
-}
-
 bool is_decorated(const std::string& cell) {
-  return trim(cell) != cell || (cell.size() > 1 && cell.starts_with('"') && cell.ends_with('"'));
+  return cell.empty() || trim(cell) != cell || (cell.size() > 1 && cell.starts_with('"') && cell.ends_with('"'));
 }
 
 /// PSL keeps quotes and spaces beside a tab as part of an id, which whoever wrote them may not expect.
@@ -28,9 +21,10 @@ void warn_of_decorated_ids(const TableFile& file, std::span<const SampleRow> row
   for (const auto& row : rows) {
     for (std::size_t i = 0; row.fits && i < columns.ids.size(); ++i) {
       if (columns.ids[i] != rules::ArgumentType::text || !is_decorated(row.cells[i])) continue;
-      warn(fmt::format(
-          "{}: the quotes or spaces around {} are part of this id of {}, as in PSL; remove them if they are not meant",
-          file.where(row.line).text(), rules::quote(row.cells[i]), columns.owner));
+      warn(
+          fmt::format("{}: as in PSL, {} is an id of {} exactly as it stands between the tabs; remove any quotes, "
+                      "spaces or empty cells that are not meant",
+                      file.where(row.line).text(), rules::quote(row.cells[i]), columns.owner));
       return;
     }
   }
@@ -40,7 +34,7 @@ void warn_of_decorated_ids(const TableFile& file, std::span<const SampleRow> row
 
 TableFile::TableFile(const std::filesystem::path& path, const Columns& columns, const Warn& warn)
     : name_(path.string()), text_(read_file(path)) {
-  unify_line_ends(text_);
+  rules::unify_line_ends(text_);
   const Sample sample = choose_dialect(rules::utf8_text(text_, name_), columns, name_);
   const Preamble preamble = find_preamble(sample, columns);
   const auto rows = std::span(sample.rows).subspan(preamble.rows);

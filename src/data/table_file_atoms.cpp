@@ -17,13 +17,19 @@ bool takes_columns(const rules::Predicate& predicate, std::size_t count) {
   return count == predicate.arity() || count == predicate.arity() + 1;
 }
 
-std::optional<Constant> cell_constant(std::string_view cell, rules::ArgumentType type, Dialect dialect,
-                                      Symbols& symbols) {
-  if (const auto number = Symbols::as_number(cell)) return number;
-  if (type == rules::ArgumentType::text)
-    return cell.empty() && dialect.quoted ? std::nullopt : std::optional(symbols.intern(cell));
-  const auto canonical = numeric_id(cell, type, dialect);
-  return canonical ? std::optional(symbols.intern(*canonical)) : std::nullopt;
+/// Whether the cell is a constant of the type, which is then added.
+bool add_constant(std::string_view cell, rules::ArgumentType type, Dialect dialect, Table& table, Symbols& symbols) {
+  if (const auto number = Symbols::as_number(cell)) {
+    table.arguments.push_back(*number);
+  } else if (type == rules::ArgumentType::text) {
+    if (cell.empty() && dialect.quoted) return false;
+    table.arguments.push_back(symbols.intern(cell));
+  } else {
+    const auto canonical = numeric_id(cell, type, dialect);
+    if (!canonical) return false;
+    table.arguments.push_back(symbols.intern(*canonical));
+  }
+  return true;
 }
 
 std::optional<std::string> add_file_row(const RowReader& row, const TableFile& file, const rules::Predicate& predicate,
@@ -37,6 +43,12 @@ std::optional<std::string> add_file_row(const RowReader& row, const TableFile& f
   return add_row(row.cells(), predicate, file.dialect(), piece.table, piece.symbols);
 }
 
+/// From the text's start, and a little high.
+std::size_t estimate_lines(std::string_view text) {
+  const std::string_view start = text.substr(0, 1 << 16);
+  return (std::count(start.begin(), start.end(), '\n') + 1) * text.size() / start.size() * 9 / 8;
+}
+
 struct BadRow {
   std::string_view line;
   std::string problem;
@@ -44,11 +56,10 @@ struct BadRow {
 
 std::optional<BadRow> read_piece(std::string_view text, const TableFile& file, const rules::Predicate& predicate,
                                  TablePiece& piece) {
-  const std::size_t most_rows =
-      std::min<std::size_t>(std::count(text.begin(), text.end(), '\n'), text.size() / predicate.arity()) + 1;
+  const std::size_t rows = std::min(estimate_lines(text), text.size() / predicate.arity());
   piece.table.arity = predicate.arity();
-  piece.table.arguments.reserve(most_rows * predicate.arity());
-  piece.table.values.reserve(most_rows);
+  piece.table.arguments.reserve(rows * predicate.arity());
+  piece.table.values.reserve(rows);
   for (RowReader row(text, file.dialect()); row.next();) {
     if (auto problem = add_file_row(row, file, predicate, piece)) return BadRow{row.line(), std::move(*problem)};
   }
@@ -75,17 +86,15 @@ std::optional<std::string> add_row(Cells cells, const rules::Predicate& predicat
                        counted(cells.size(), "column"));
   }
   for (std::size_t i = 0; i < arity; ++i) {
-    const auto constant = cell_constant(cells[i], predicate.types[i], dialect, symbols);
-    if (!constant) {
+    if (!add_constant(cells[i], predicate.types[i], dialect, table, symbols)) {
       return fmt::format("argument {} of {} must be {}; found {}", i + 1, predicate.name,
                          rules::describe(predicate.types[i]),
                          cells[i].empty() ? "an empty cell" : rules::quote(cells[i]));
     }
-    table.arguments.push_back(*constant);
   }
   // A comma in a number that is at most 1 cannot mark thousands.
-  const double value = cells.size() == arity ? 1 : parse_number(cells[arity], true).value_or(-1);
-  if (value < 0 || value > 1) {
+  const double value = cells.size() == arity ? 1 : number_or_nan(cells[arity], true);
+  if (!is_truth_value(value)) {
     return fmt::format("{} takes {} and then a value from 0 to 1; found {}", predicate.name, counted(arity, "argument"),
                        rules::quote(cells[arity]));
   }

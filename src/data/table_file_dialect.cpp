@@ -19,8 +19,7 @@ bool could_be_data(const RowReader& row, const Columns& columns, Dialect dialect
   for (std::size_t i = 0; i < ids; ++i) {
     if (columns.ids[i] != rules::ArgumentType::text && !numeric_id(cells[i], columns.ids[i], dialect)) return false;
   }
-  return std::ranges::all_of(cells.subspan(ids),
-                             [](std::string_view cell) { return parse_number(cell, true).has_value(); });
+  return std::ranges::all_of(cells.subspan(ids), [](std::string_view cell) { return is_number(cell, true); });
 }
 
 Sample take_sample(std::string_view text, const Columns& columns, Dialect dialect) {
@@ -50,8 +49,8 @@ bool rivals_whole_lines(const Sample& split, const Columns& columns) {
   const std::size_t preamble = find_preamble(split, columns).rows;
   std::set<std::string_view> ids;
   for (const auto& row : std::span(split.rows).subspan(preamble)) {
-    const double value = row.cells.size() > 1 ? parse_number(row.cells[1], true).value_or(-1) : 1;
-    if (!row.fits || row.cells[0] == row.line || value < 0 || value > 1 || !ids.insert(row.cells[0]).second)
+    const double value = row.cells.size() > 1 ? number_or_nan(row.cells[1], true) : 1;
+    if (!row.fits || row.cells[0] == row.line || !is_truth_value(value) || !ids.insert(row.cells[0]).second)
       return false;
   }
   // One line such as "Room 1" is no evidence.

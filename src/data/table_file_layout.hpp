@@ -12,6 +12,8 @@ inline std::string_view trim(std::string_view text) {
   return text;
 }
 
+inline bool is_truth_value(double value) { return value >= 0 && value <= 1; }
+
 /// The canonical spelling of a cell that holds a number of this type.
 std::optional<std::string> numeric_id(std::string_view cell, rules::ArgumentType type, Dialect dialect);
 

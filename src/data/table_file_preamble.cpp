@@ -35,8 +35,11 @@ bool is_column_word(std::string cell) {
   return is_listed(cell, kColumnWords) || cell.ends_with("_id") || cell.ends_with("Id") || cell.ends_with("ID");
 }
 
-std::string without_digits(std::string cell) {
-  std::erase_if(cell, is_digit);
+/// With each run of digits as one zero.
+std::string pattern_of(std::string cell) {
+  std::replace_if(cell.begin(), cell.end(), is_digit, '0');
+  cell.erase(std::unique(cell.begin(), cell.end(), [](char left, char right) { return left == '0' && right == '0'; }),
+             cell.end());
   return cell;
 }
 
@@ -45,17 +48,26 @@ bool labels_columns(const SampleRow& row, std::span<const SampleRow> below) {
   if (!std::ranges::all_of(row.cells, is_label)) return false;
   return std::ranges::none_of(below, [&](const SampleRow& other) {
     return other.fits &&
-           std::ranges::find_first_of(row.cells, other.cells, {}, without_digits, without_digits) != row.cells.end();
+           std::ranges::find_first_of(row.cells, other.cells, {}, pattern_of, pattern_of) != row.cells.end();
   });
 }
 
 bool only_numbers(std::span<const SampleRow> rows) {
-  const auto numeric = [](const std::string& cell) { return parse_number(cell, false).has_value(); };
+  const auto numeric = [](const std::string& cell) { return is_number(cell, false); };
   return rows.size() > 1 &&
          std::ranges::all_of(rows, [&](const SampleRow& row) { return std::ranges::all_of(row.cells, numeric); });
 }
 
 bool is_remark(const SampleRow& row) { return row.line.starts_with('#') || row.line.starts_with("sep="); }
+
+/// Whether single cells stand above a blank line and then a table with numbers, whose first row is surely data.
+bool are_titles(std::span<const SampleRow> above, const SampleRow& first, const Columns& columns) {
+  const auto has_numbers =
+      first.cells.size() > columns.ids.size() || std::ranges::count(columns.ids, rules::ArgumentType::text) == 0;
+  return has_numbers && std::count(above.back().line.data(), first.line.data(), '\n') > 1 &&
+         std::ranges::all_of(above,
+                             [](const SampleRow& row) { return row.cells.size() == 1 && is_label(row.cells[0]); });
+}
 
 }  // namespace
 
@@ -71,7 +83,7 @@ Preamble find_preamble(const Sample& sample, const Columns& columns) {
     const auto bad_data = [&](const SampleRow& row) { return full_width(row) && !is_label(row.cells[0]); };
     return {std::ranges::any_of(above, bad_data) ? 0 : first};
   }
-  const bool remarks = std::ranges::all_of(above, is_remark);
+  const bool remarks = std::ranges::all_of(above, is_remark) || are_titles(above, rows[first], columns);
 
   // Where all columns are text, a header is also a valid row.
   const auto below = rows.subspan(first + 1);

@@ -15,11 +15,10 @@ std::string_view cut_at(std::string_view& rest, std::size_t mark) {
   return before;
 }
 
-std::optional<double> plain_number(std::string_view text) {
+double plain_number(std::string_view text) {
   double number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(number)) return {};
-  return number;
+  return error == std::errc() && end == text.data() + text.size() && std::isfinite(number) ? number : NAN;
 }
 
 std::string with_decimal_point(std::string_view cell, bool decimal_comma) {
@@ -31,29 +30,35 @@ std::string with_decimal_point(std::string_view cell, bool decimal_comma) {
 }  // namespace
 
 bool RowReader::next() {
-  cells_.clear();
-  while (cells_.empty() && !rest_.empty()) {
-    line_ = trim(cut_at(rest_, rest_.find('\n')));
+  std::string_view line;
+  while (line.empty() && !rest_.empty()) {
+    line = trim(cut_at(rest_, rest_.find('\n')));
+    cells_.clear();
     if (dialect_.quoted) {
-      split_quoted();
+      split_quoted(line);
     } else {
-      split_plain();
+      split_plain(line);
     }
+    if (cells_.empty()) line = {};
   }
-  return !cells_.empty();
+  line_ = line;
+  return !line.empty();
 }
 
-void RowReader::split_plain() {
-  for (std::string_view rest = line_; !rest.empty();) cells_.push_back(cut_at(rest, rest.find(dialect_.separator)));
+void RowReader::split_plain(std::string_view line) {
+  while (!line.empty()) {
+    const std::string_view cell = cut_at(line, line.find(dialect_.separator));
+    cells_.emplace_back(cell.data(), cell.size());  // A copy of the view would wait on its two halves in memory.
+  }
 }
 
-void RowReader::split_quoted() {
+void RowReader::split_quoted(std::string_view line) {
   broken_ = false;
   unquoted_.clear();
-  unquoted_.reserve(line_.size());  // Cells point into it, so it must not move.
+  unquoted_.reserve(line.size());  // Cells point into it, so it must not move.
   const bool spaced = dialect_.separator == ' ';
   const std::string_view separators = spaced ? " \t" : std::string_view(&dialect_.separator, 1);
-  for (std::string_view rest = line_; !rest.empty();) {
+  for (std::string_view rest = line; !rest.empty();) {
     rest.remove_prefix(std::min(rest.find_first_not_of(spaced ? " \t" : " "), rest.size()));
     const bool in_quotes = rest.starts_with('"');
     const std::string_view inside = in_quotes ? unquote(rest) : std::string_view();
@@ -77,14 +82,17 @@ std::string_view RowReader::unquote(std::string_view& rest) {
   return std::string_view(unquoted_).substr(start);
 }
 
-std::optional<double> parse_number(std::string_view cell, bool decimal_comma) {
-  if (const auto number = plain_number(cell)) return number;
+double number_or_nan(std::string_view cell, bool decimal_comma) {
+  if (const double number = plain_number(cell); !std::isnan(number)) return number;
   const std::string text = with_decimal_point(cell, decimal_comma);
   return plain_number(std::string_view(text).substr(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0));
 }
 
 std::optional<std::string> numeric_id(std::string_view cell, rules::ArgumentType type, Dialect dialect) {
-  return rules::canonical_constant(with_decimal_point(cell, dialect.decimal_comma()), type);
+  std::string text = with_decimal_point(cell, dialect.decimal_comma());
+  // Data frames write a column of integers as 7.0 once it has held a missing value.
+  if (text.ends_with(".0")) text.resize(text.size() - 2);
+  return rules::canonical_constant(text, type);
 }
 
 }  // namespace deephinge::data

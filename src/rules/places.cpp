@@ -73,6 +73,12 @@ std::string_view utf8_text(std::string_view bytes, const std::string& file) {
   return bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0);
 }
 
+void unify_line_ends(std::string& text) {
+  for (auto at = text.find('\r'); at != std::string::npos; at = text.find('\r', at + 1)) {
+    if (text[at + 1] != '\n') text[at] = '\n';
+  }
+}
+
 std::string quote(std::string_view text) {
   std::string shown = "'";
   for (const char byte : first_shown(text)) {

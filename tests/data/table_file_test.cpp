@@ -57,25 +57,29 @@ TEST_F(TableText, TabbedFilesAreReadAsPslReadsThem) {
 }
 
 TEST_F(TableText, SavedFormsGiveTheCleanResult) {
-  for (const auto* text :
-       {"a\tb\t0.5\nc\td\t1",
-        "\xEF\xBB\xBF"
-        "a\tb\t0.5\r\n\r\nc\td\t1  \r\n",
-        "a\tb\t0.5\rc\td\t1\r", "a\tb\t0,5\t\n\t\t\t\nc\td\t1\t\n", "a,b,0.5,\n,,,\nc, d, 1\n", "a;b;0,5\nc;d;1,0\n",
-        "a  b 0.5\nc d   1\n", "\"a\",\"b\",\"0,5\"\n\"c\",\"d\",\"1\"\n",
-        "\"a\"\t\"b\"\t\"0.5\"\n\"c\"\t\"d\"\t\"1\"\n", "from\tto\tstrength\na\tb\t0.5\nc\td\t1\n",
-        "Links, 2024\n\nx;y;p\na;b;0,5\nc;d;1\n", "# links\na\tb\t0.5\nc\td\t1\n", "sep=,\na,b,0.5\nc,d,1\n"}) {
+  for (const auto* text : {"a\tb\t0.5\nc\td\t1",
+                           "\xEF\xBB\xBF"
+                           "a\tb\t0.5\r\n\r\nc\td\t1  \r\n",
+                           "a\tb\t0.5\rc\td\t1\r", "a\tb\t0,5\t\n\t\t\t\nc\td\t1\t\n", "a,b,0.5,\n,,,\nc, d, 1\n",
+                           "a;b;0,5\nc;d;1,0\n", "a  b 0.5\nc d   1\n", "\"a\",\"b\",\"0,5\"\n\"c\",\"d\",\"1\"\n",
+                           "\"a\"\t\"b\"\t\"0.5\"\n\"c\"\t\"d\"\t\"1\"\n", "from\tto\tstrength\na\tb\t0.5\nc\td\t1\n",
+                           "Links, 2024\n\nx;y;p\na;b;0,5\nc;d;1\n", "Links\t\t\n\t\t\na\tb\t0.5\nc\td\t1\n",
+                           "# links\na\tb\t0.5\nc\td\t1\n", "sep=,\na,b,0.5\nc,d,1\n"}) {
     EXPECT_EQ(read(text, link), "a|b=0.5 c|d=1 ") << text;
   }
   EXPECT_EQ(read("\"Lee, \"\"Al\"\"\",b c\nd,e\n", link), "Lee, \"Al\"|b c=1 d|e=1 ");
+  EXPECT_EQ(read("user\titem\tvalue\nuser7\titem12\t1\n", link), "user7|item12=1 ");
+  EXPECT_EQ(read("7.0,2.0\n", typed), "7|2=1 ");
   EXPECT_EQ(read("1;2,5\n3;4\n", typed), "1|2.5=1 3|4=1 ");
 }
 
-TEST_F(TableText, HeaderOfTextColumnsIsNeitherLoadedNorDroppedSilently) {
+TEST_F(TableText, DoubtfulTextIsNeitherLoadedNorDroppedSilently) {
   EXPECT_EQ(read("source\ttarget\n1\t2\n3\t4\n", link), "1|2=1 3|4=1 ");
   EXPECT_THAT(warned, testing::HasSubstr("t.tsv:1: skipped 'source"));
   EXPECT_EQ(read("source\ttarget\nAl\tBo\n", link), "source|target=1 Al|Bo=1 ");
   EXPECT_THAT(warned, testing::HasSubstr("looks like a header"));
+  EXPECT_EQ(read("Al \t\"Bo\"\n", link), "Al |\"Bo\"=1 ");
+  EXPECT_THAT(warned, testing::HasSubstr("exactly as it stands"));
 }
 
 TEST_F(TableText, BadRowsNameFileLineAndPredicate) {
@@ -121,13 +125,25 @@ TEST_F(TableText, LargeFileGivesTheSameConstantsOnAnyNumberOfThreads) {
   }
 }
 
+TEST(TableCell, IsANumberExactlyIfItSpellsOnePlainly) {
+  Random random(5);
+  for (int trial = 0; trial < 20000; ++trial) {
+    std::string cell(random.below(12), '0');
+    for (char& byte : cell)
+      byte = static_cast<char>(random.below(12) == 0 ? random.below(256) : '0' + random.below(10));
+    const long long number = std::strtoll(cell.c_str(), nullptr, 10);
+    const bool plain = number >= 0 && number <= INT32_MAX && std::to_string(number) == cell;
+    ASSERT_EQ(Symbols::as_number(cell), plain ? std::optional(static_cast<Constant>(number)) : std::nullopt) << cell;
+  }
+}
+
 TEST_F(TableText, WideTablesUseTheSameReader) {
   const TableFile file(scratch.write("f.csv", "id;x;y;z\nimage;1,5;-2;300\n"), {"Image", {kText}, 1, 1000},
                        [](const std::string&) {});
   RowReader row(file.body(), file.dialect());
   ASSERT_TRUE(row.next());
   EXPECT_EQ(file.width(), 4);
-  EXPECT_EQ(parse_number(row.cells()[1], file.dialect().decimal_comma()), 1.5);
+  EXPECT_EQ(number_or_nan(row.cells()[1], file.dialect().decimal_comma()), 1.5);
   EXPECT_EQ(file.where(row.line()).line, 2);
 }
 

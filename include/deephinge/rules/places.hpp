@@ -41,6 +41,9 @@ class Places {
 /// A file's text without its byte order mark. Throws InputError if the mark or zero bytes show that it is not UTF-8.
 std::string_view utf8_text(std::string_view bytes, const std::string& file);
 
+/// Turns each CR that ends a line by itself into LF, which moves no byte.
+void unify_line_ends(std::string& text);
+
 /// A user's text in quotes for a message: shortened if it is long, and with control characters made visible.
 std::string quote(std::string_view text);
 

@@ -1,6 +1,7 @@
 #include "deephinge/project/config.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 #include "deephinge/base/file.hpp"
 #include "sections.hpp"
@@ -36,7 +37,8 @@ void read_sections(const Value& root, Config& config, const Warn& warn) {
 }
 
 ModelText::Format format_of(const std::filesystem::path& path) {
-  const auto extension = path.extension();
+  std::string extension = path.extension().string();
+  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   if (extension == ".json") return ModelText::Format::json;
   if (extension == ".yaml" || extension == ".yml") return ModelText::Format::yaml;
   if (extension == ".psl" || extension == ".data")

@@ -93,7 +93,9 @@ class YamlEvents : public YAML::EventHandler {
 Value parse_yaml(std::string_view text, rules::Places& places, const Warn& warn) {
   TreeBuilder tree(places, warn);
   YamlEvents events(tree);
-  std::istringstream stream{std::string(text)};
+  std::string lines(text);
+  rules::unify_line_ends(lines);
+  std::istringstream stream(std::move(lines));
   try {
     YAML::Parser parser(stream);
     if (parser.HandleNextDocument(events)) parser.HandleNextDocument(events);
