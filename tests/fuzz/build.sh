@@ -21,5 +21,7 @@ compile() {
 compile rules "$root"/src/base/error.cpp "$root"/src/base/suggest.cpp "$root"/src/rules/*.cpp
 compile rules_fuzzer "$root"/tests/fuzz/rules_fuzzer.cpp
 compile config_fuzzer "$root"/tests/fuzz/config_fuzzer.cpp "$root"/src/base/file.cpp "$root"/src/project/config/*.cpp
+compile data "$root"/src/data/facts.cpp "$root"/src/data/symbols.cpp
 ${CXX:-clang++} $flags rules.o rules_fuzzer.o -lfmt -o rules_fuzzer
-${CXX:-clang++} $flags rules.o config_fuzzer.o -lfmt -lyaml-cpp -lz -o config_fuzzer
+${CXX:-clang++} $flags rules.o data.o config_fuzzer.o -lfmt -lyaml-cpp -lz \
+  $(pkg-config --libs absl_flat_hash_map absl_hash) -o config_fuzzer
