@@ -60,7 +60,8 @@ using ConstMatrix = Strided<const float>;
 /// Whole cache lines, and an odd number of them, so that the values of a column fall in different cache sets.
 constexpr std::size_t pitch_for(std::size_t columns) { return (divide_up(columns, widest_vector) | 1) * widest_vector; }
 
-inline Matrix reserve_matrix(Buffer<float>& buffer, std::size_t rows, std::size_t columns) {
+template <class T>
+Strided<T> reserve_matrix(Buffer<T>& buffer, std::size_t rows, std::size_t columns) {
   return {buffer.reserve(rows * pitch_for(columns)), pitch_for(columns)};
 }
 

@@ -2,6 +2,8 @@
 //
 // A max-pool passes gradient to one pixel of each window, and a ReLU to about half of those. So the backward pass of a
 // pooled convolution visits only these pixels: an eighth of the arithmetic, for a 2x2 pool.
+#include <bit>
+
 #include "pass.hpp"
 
 namespace deephinge::neural {
@@ -93,31 +95,35 @@ class ConvolutionBackward {
   }
 
   void add_winning_pixels(const Group& group) const {
+    const Offsets outputs = pooled_pixels(group.count);
+    const float* slopes = gradients_.output[group.first];
+    const std::uint32_t* winners = pass_.winners(stage_)[group.first];
+    std::uint32_t* indices = pass_.workspace.indices.reserve(outputs.size());
+    float* weights = pass_.workspace.terms.reserve(outputs.size());
     for (std::size_t channel = 0; channel < channels_; ++channel) {
-      const Places patches = winning_patches(group, channel);
+      std::size_t count = 0;
+      for (const std::size_t output : outputs) {
+        const float slope = slopes[output + channel];
+        indices[count] = winners[output + channel];
+        weights[count] = slope;
+        count += static_cast<std::size_t>(std::bit_cast<std::uint32_t>(slope) != 0);
+      }
+      const Places patches{{indices, count}, weights, 1, vectors_};
       pass_.kernels.gather(patches, group.images.data, filter_gradients_[channel]);
       if (filters_.data) pass_.kernels.scatter(patches, filters_[channel], image_gradients_.data);
     }
   }
 
-  /// The patches from which one output channel has a gradient other than zero, weighted by it.
-  Places winning_patches(const Group& group, std::size_t channel) const {
-    const std::size_t size = stage_.output.size();
-    const Strided<std::uint32_t> winners = pass_.winners(stage_).from(group.first);
-    const ConstMatrix slopes = gradients_.output.from(group.first);
-    std::uint32_t* indices = pass_.workspace.indices.reserve(group.count * pixels(stage_.output));
-    float* weights = pass_.workspace.terms.reserve(group.count * pixels(stage_.output));
-    std::size_t count = 0;
-    for (std::size_t image = 0; image < group.count; ++image) {
-      const std::size_t* patches = &group.patches[image * stage_.window.origins.size()];
-      for (std::size_t value = channel; value < size; value += channels_) {
-        const float slope = slopes[image][value];
-        indices[count] = static_cast<std::uint32_t>(patches[winners[image][value]]);
-        weights[count] = slope;
-        count += static_cast<std::size_t>(slope != 0);
+  /// Where a group's output pixels are. The images take turns, since updates of overlapping patches stall each other.
+  Offsets pooled_pixels(std::size_t images) const {
+    const std::size_t area = pixels(stage_.output);
+    std::size_t* outputs = pass_.workspace.offsets[1].reserve(images * area);
+    for (std::size_t image = 0; image < images; ++image) {
+      for (std::size_t pixel = 0; pixel < area; ++pixel) {
+        outputs[pixel * images + image] = image * gradients_.output.pitch + pixel * channels_;
       }
     }
-    return {{indices, count}, weights, 1, vectors_};
+    return {outputs, images * area};
   }
 
   void add_every_pixel(const Group& group) const {
@@ -189,7 +195,8 @@ void convolution_forward(const Stage& stage, const Pass& pass) {
     for (std::size_t i = 0; i < group.count; ++i) {
       const std::size_t row = group.first + i;
       if (stage.pool) {
-        pass.kernels.max_pool(stage.pool->windows(), sums.from(i * area), output[row], pass.winners(stage)[row]);
+        pass.kernels.max_pool(stage.pool->windows(), sums.from(i * area), &group.patches[i * area], output[row],
+                              pass.winners(stage)[row]);
       } else {
         copy_matrix(sums.from(i * area), area, channels, {output[row], channels});
       }

@@ -65,8 +65,10 @@ struct Kernels {
   /// The transpose of gather: adds `term`, weighted, to each place of `array`.
   void (*scatter)(const Places& places, const float* term, float* array);
 
-  /// `image` has a row for each pixel. `winners` gets the pixel that each output came from, the first in a tie.
-  void (*max_pool)(const Windows& windows, ConstMatrix image, float* output, std::uint32_t* winners);
+  /// `image` has a row for each pixel. `winners` gets the label of the pixel that each output came from, the first in a
+  /// tie.
+  void (*max_pool)(const Windows& windows, ConstMatrix image, const std::size_t* labels, float* output,
+                   std::uint32_t* winners);
   void (*average_pool)(const Windows& windows, const float* image, float* output);
   void (*average_pool_backward)(const Windows& windows, const float* output_gradient, float* image_gradient);
   /// Bilinear. `source` points at the corner of its border.

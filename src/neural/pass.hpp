@@ -19,7 +19,7 @@ struct Recording {
   std::size_t rows = 0;
   std::vector<std::uint64_t> keys;  ///< Empty unless training. Dropout draws its masks again from them.
   std::vector<Buffer<float>> activations;
-  std::vector<Buffer<std::uint32_t>> winners;  ///< For each stage that has a max-pool.
+  std::vector<Buffer<std::uint32_t>> winners;  ///< For each max-pool, where in the padded input each output arose.
 
   /// A sparse input stays in compressed rows, in place of activation 0.
   bool sparse = false;
@@ -52,7 +52,7 @@ struct Pass {
   Matrix input(const Stage& stage) const { return activation(stage.source, stage.input); }
   Matrix output(const Stage& stage) const { return activation(stage.target, stage.output); }
   Strided<std::uint32_t> winners(const Stage& stage) const {
-    return {recording.winners[stage.number].reserve(rows * stage.output.size()), stage.output.size()};
+    return reserve_matrix(recording.winners[stage.number], rows, stage.output.size());
   }
 
   bool training() const { return !recording.keys.empty(); }

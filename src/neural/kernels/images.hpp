@@ -2,17 +2,18 @@
 
 namespace deephinge::neural::HWY_NAMESPACE {
 
-void max_pool(const Windows& windows, ConstMatrix image, float* output, std::uint32_t* winners) {
+void max_pool(const Windows& windows, ConstMatrix image, const std::size_t* labels, float* output,
+              std::uint32_t* winners) {
   constexpr hn::RebindToUnsigned<Floats> pixels;
   const auto [origins, taps, channels] = windows;
   for (const std::size_t origin : origins) {
     for (std::size_t channel = 0; channel < channels; channel += lanes) {
       Vector best = load(image[origin] + channel);
-      auto winner = hn::Set(pixels, static_cast<std::uint32_t>(origin));
+      auto winner = hn::Set(pixels, static_cast<std::uint32_t>(labels[origin]));
       for (const std::size_t tap : taps.subspan(1)) {
         const Vector value = load(image[origin + tap] + channel);
         const auto wins = hn::Or(value > best, hn::IsNaN(value));
-        const auto pixel = hn::Set(pixels, static_cast<std::uint32_t>(origin + tap));
+        const auto pixel = hn::Set(pixels, static_cast<std::uint32_t>(labels[origin + tap]));
         best = hn::IfThenElse(wins, value, best);
         winner = hn::IfThenElse(hn::RebindMask(pixels, wins), pixel, winner);
       }

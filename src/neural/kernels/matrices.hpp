@@ -9,49 +9,70 @@ constexpr std::size_t strip_width = tile_vectors * lanes;
 /// Eight independent sums hide the latency of a multiply-add.
 constexpr std::size_t tile_rows(std::size_t vectors) { return vectors == 1 ? 8 : 6; }
 
-/// `right` is the strip of columns that starts at `column`.
+/// One tile of the result. `rows` are its offsets in `left`, and the three matrices begin at its corner.
 template <std::size_t Rows, std::size_t Vectors>
-HWY_NOINLINE void multiply_tile(const Product& product, std::size_t row, std::size_t column, ConstMatrix right) {
-  const float* left[Rows];
+HWY_INLINE void multiply_tile(const float* left, const std::size_t* rows, Offsets depth, ConstMatrix right,
+                              ConstMatrix start, Matrix result) {
+  const float* lines[Rows];
   Vector sums[Rows][Vectors];
-  const ConstMatrix start = product.start;
   HWY_UNROLL(8)
   for (std::size_t i = 0; i < Rows; ++i) {
-    left[i] = product.left + product.rows[row + i];
-    for (std::size_t j = 0; j < Vectors; ++j) {
-      sums[i][j] = start.data ? load(start[row + i] + column + j * lanes) : splat(0);
-    }
+    lines[i] = left + rows[i];
+    // Stops the compiler from taking the sum apart again, which leaves the inner loop short of registers.
+    asm("" : "+r"(lines[i]));
+    for (std::size_t j = 0; j < Vectors; ++j) sums[i][j] = start.data ? load(start[i] + j * lanes) : splat(0);
   }
   const float* factors = right.data;
-  for (const std::size_t offset : product.depth) {
+  for (const std::size_t offset : depth) {
     Vector factor[Vectors];
     for (std::size_t j = 0; j < Vectors; ++j) factor[j] = load(factors + j * lanes);
     factors += right.pitch;
     HWY_UNROLL(8)
     for (std::size_t i = 0; i < Rows; ++i) {
-      const Vector value = splat(left[i][offset]);
+      const Vector value = splat(lines[i][offset]);
       for (std::size_t j = 0; j < Vectors; ++j) sums[i][j] = hn::MulAdd(value, factor[j], sums[i][j]);
     }
   }
-  const Matrix result = product.result.from(row, column);
   HWY_UNROLL(8)
   for (std::size_t i = 0; i < Rows; ++i) {
     for (std::size_t j = 0; j < Vectors; ++j) store(sums[i][j], result[i] + j * lanes);
   }
 }
 
+/// The tiles of some rows and one strip of columns.
+struct Strip {
+  std::size_t first_row;
+  std::size_t end_row;
+  std::size_t column;
+  const float* right;
+};
+
+/// Takes as many whole tiles as there are from the top of the strip.
+template <std::size_t Rows, std::size_t Vectors>
+HWY_NOINLINE void multiply_strip(const Product& block, Strip& strip) {
+  std::size_t row = strip.first_row;
+  for (; row + Rows <= strip.end_row; row += Rows) {
+    multiply_tile<Rows, Vectors>(block.left, &block.rows[row], block.depth, {strip.right, block.right.pitch},
+                                 block.start.data ? block.start.from(row, strip.column) : ConstMatrix(),
+                                 block.result.from(row, strip.column));
+  }
+  strip.first_row = row;
+}
+
 /// The strip of `right` at a column starts column · strip_scale values in.
 void multiply_block(const Product& block, std::size_t strip_scale) {
-  const std::size_t step = tile_rows(divide_up(block.columns, lanes));
-  for (std::size_t row = 0; row < block.rows.size(); row += step) {
-    const std::size_t rows = std::min(step, block.rows.size() - row);
+  // A band of the left matrix stays in the first-level cache while the strips pass over it.
+  const std::size_t band = block.columns <= strip_width ? block.rows.size() : tile_rows(tile_vectors);
+  for (std::size_t row = 0; row < block.rows.size(); row += band) {
     for (std::size_t column = 0; column < block.columns; column += strip_width) {
-      const ConstMatrix strip = block.right.from(0, column * strip_scale);
+      Strip strip{row, std::min(row + band, block.rows.size()), column, block.right.data + column * strip_scale};
       with_constant<tile_vectors>(divide_up(block.columns - column, lanes), [&](auto width) HWY_ATTR {
         constexpr std::size_t vectors = decltype(width)::value;
-        with_constant<tile_rows(vectors)>(rows, [&](auto height) HWY_ATTR {
-          multiply_tile<decltype(height)::value, vectors>(block, row, column, strip);
-        });
+        while (strip.first_row < strip.end_row) {
+          with_constant<tile_rows(vectors)>(strip.end_row - strip.first_row, [&](auto height) HWY_ATTR {
+            multiply_strip<decltype(height)::value, vectors>(block, strip);
+          });
+        }
       });
     }
   }

@@ -50,12 +50,10 @@ bool accumulate(std::span<const float> gradient, std::span<std::int64_t> sum) {
   constexpr double anchor = 0x1.8p52 * fixed_point_unit;
   static_assert(term_limit <= anchor / 3);
   bool valid = true;
-  for_exactly<float>(gradient.size(), [&](auto tag, std::size_t i) HWY_ATTR {
-    valid &= hn::AllTrue(tag, hn::Abs(hn::LoadU(tag, &gradient[i])) < hn::Set(tag, term_limit));
-  });
-  for_exactly<double>(gradient.size(), [=](auto tag, std::size_t i) HWY_ATTR {
+  for_exactly<double>(gradient.size(), [=, &valid](auto tag, std::size_t i) HWY_ATTR {
     const hn::RebindToSigned<decltype(tag)> longs;
     const auto term = hn::PromoteTo(tag, hn::LoadU(hn::Rebind<float, decltype(tag)>(), &gradient[i]));
+    valid &= hn::AllTrue(tag, hn::Abs(term) < hn::Set(tag, term_limit));
     const auto units = hn::BitCast(longs, term + hn::Set(tag, anchor)) - hn::BitCast(longs, hn::Set(tag, anchor));
     hn::StoreU(hn::LoadU(longs, &sum[i]) + units, longs, &sum[i]);
   });
