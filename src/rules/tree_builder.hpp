@@ -107,7 +107,8 @@ struct Nested {
             template <class...> class Control, class Input>
   static bool match(Input& input, Builder& builder) {
     if (++builder.depth > kMaxNesting) {
-      builder.source.fail({input.current(), 0}, "brackets and signs nest deeper than the limit of {}", kMaxNesting);
+      builder.source.fail({input.current(), input.size()}, "brackets and signs nest deeper than the limit of {}",
+                          kMaxNesting);
     }
     const bool matched = Control<Rule>::template match<applying, rewinding, Action, Control>(input, builder);
     --builder.depth;

@@ -157,6 +157,7 @@ TEST_F(ModelFile, RefusalsNameTheCause) {
 TEST_F(ModelFile, InputPastALimitIsRefused) {
   EXPECT_THAT(json_refusal(std::string(100000, '[')), testing::HasSubstr("nest deeper"));
   EXPECT_THAT(yaml_refusal(std::string(1000, '[')), testing::HasSubstr("nest deeper"));
+  EXPECT_THAT(yaml_refusal(std::string(100000, '[')), testing::HasSubstr("levels of nesting"));
   std::string doubling = "a0: &a0 " + std::string(10000, 'x');
   for (int i = 1; i < 60; ++i) doubling += fmt::format("\na{0}: &a{0} [*a{1}, *a{1}]", i, i - 1);
   EXPECT_THAT(yaml_refusal(doubling), testing::HasSubstr("aliases expand past"));

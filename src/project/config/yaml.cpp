@@ -88,10 +88,27 @@ class YamlEvents : public YAML::EventHandler {
   bool started_ = false;
 };
 
+/// yaml-cpp reads a whole bracketed value before its first event, at hundreds of bytes a token, so text far past the
+/// limits is refused beforehand. The count is rough, since it includes strings and comments; hence its margin.
+void refuse_runaway_brackets(std::string_view text, const TreeBuilder& tree) {
+  std::size_t depth = 0;
+  std::size_t values = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const bool opens = text[i] == '[' || text[i] == '{';
+    if (opens) ++depth;
+    if (opens || text[i] == ',') ++values;
+    if ((text[i] == ']' || text[i] == '}') && depth > 0) --depth;
+    if (depth <= 100 * kMaxModelNesting && values <= kMaxModelValues) continue;
+    tree.make(Value::Kind::null, i)
+        .fail("the file is past the limit of {} levels of nesting or {} values", kMaxModelNesting, kMaxModelValues);
+  }
+}
+
 }  // namespace
 
 Value parse_yaml(std::string_view text, rules::Places& places, const Warn& warn) {
   TreeBuilder tree(places, warn);
+  refuse_runaway_brackets(text, tree);
   YamlEvents events(tree);
   std::string lines(text);
   rules::unify_line_ends(lines);
