@@ -64,7 +64,8 @@ void passes(benchmark::State& state, const Case& test) {
   std::iota(rows.begin(), rows.end(), 0);
   const std::vector<std::uint64_t> keys(rows.begin(), rows.end());
 
-  const std::size_t chunk = network.preferred_rows();
+  const double density = test.words == 0 ? 1 : static_cast<double>(test.words) / static_cast<double>(test.input.size());
+  const std::size_t chunk = network.preferred_rows(density);
   std::vector<Tape> tapes((count + chunk - 1) / chunk);
   std::vector<float> outputs(count * network.outputs());
   std::vector<float> gradient(parameters.size());

@@ -30,6 +30,19 @@ void for_each_group(const Stage& stage, const Pass& pass, const Body& body) {
   }
 }
 
+/// Visits the offsets whose values are not zero. They come at random, so a mask stands in for a branch on each.
+template <class Visit>
+void for_each_nonzero(const float* values, Offsets offsets, const Visit& visit) {
+  constexpr std::size_t bits = 64;
+  for (std::size_t first = 0; first < offsets.size(); first += bits) {
+    std::uint64_t mask = 0;
+    for (std::size_t i = std::min(first + bits, offsets.size()); i-- > first;) {
+      mask = 2 * mask + static_cast<std::uint64_t>(std::bit_cast<std::uint32_t>(values[offsets[i]]) != 0);
+    }
+    for (; mask != 0; mask &= mask - 1) visit(offsets[first + std::countr_zero(mask)]);
+  }
+}
+
 class ConvolutionBackward {
  public:
   ConvolutionBackward(const Stage& stage, const Pass& pass, const Gradients& gradients)
@@ -102,12 +115,10 @@ class ConvolutionBackward {
     float* weights = pass_.workspace.terms.reserve(outputs.size());
     for (std::size_t channel = 0; channel < channels_; ++channel) {
       std::size_t count = 0;
-      for (const std::size_t output : outputs) {
-        const float slope = slopes[output + channel];
+      for_each_nonzero(slopes + channel, outputs, [&](std::size_t output) {
         indices[count] = winners[output + channel];
-        weights[count] = slope;
-        count += static_cast<std::size_t>(std::bit_cast<std::uint32_t>(slope) != 0);
-      }
+        weights[count++] = slopes[output + channel];
+      });
       const Places patches{{indices, count}, weights, 1, vectors_};
       pass_.kernels.gather(patches, group.images.data, filter_gradients_[channel]);
       if (filters_.data) pass_.kernels.scatter(patches, filters_[channel], image_gradients_.data);

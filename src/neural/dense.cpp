@@ -19,11 +19,18 @@ Places selected_weights(const Recording& recording, std::size_t row, std::size_t
 /// Computed as (weights · output gradientᵀ)ᵀ, since the activations are cheaper to transpose than the weights.
 void dense_input_gradient(const Stage& stage, const Pass& pass, const Gradients& gradients) {
   const std::size_t units = stage.output.channels;
+  const ConstMatrix weights{&pass.parameters[stage.first_parameter], units};
+  if (4 * pass.rows <= pass.kernels.lanes) {  // Too few rows to fill the lanes.
+    for (std::size_t row = 0; row < pass.rows; ++row) {
+      pass.kernels.dot_rows(weights, stage.fan_in, units, gradients.output[row], gradients.input[row]);
+    }
+    return;
+  }
   const std::size_t pitch = pass.whole_vectors(pass.rows);
   const Matrix by_unit{pass.workspace.outputs.reserve(units * pitch), pitch};
   const Matrix by_input = reserve_matrix(pass.workspace.image_gradient, stage.fan_in, pass.rows);
   pass.kernels.transpose(gradients.output, pass.rows, units, by_unit);
-  pass.multiply({.left = &pass.parameters[stage.first_parameter],
+  pass.multiply({.left = weights.data,
                  .rows = pass.steps(0, stage.fan_in, units),
                  .depth = pass.steps(1, units, 1),
                  .right = by_unit,

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <numeric>
 #include <type_traits>
 
 #include "deephinge/neural/fixed_point.hpp"
@@ -32,6 +32,7 @@ const Kernels* kernel_table() {
       .lanes = lanes,
       .multiply = multiply,
       .transpose = transpose,
+      .dot_rows = dot_rows,
       .add_rows = add_rows,
       .gather = gather,
       .scatter = scatter,

@@ -58,6 +58,8 @@ struct Kernels {
   void (*multiply)(const Product& product, Buffer<float>& scratch);
   /// Exact.
   void (*transpose)(ConstMatrix from, std::size_t rows, std::size_t columns, Matrix to);
+  /// Exact: result = matrix · factors.
+  void (*dot_rows)(ConstMatrix matrix, std::size_t rows, std::size_t columns, const float* factors, float* result);
   /// Adds every row of the matrix to `sum`.
   void (*add_rows)(ConstMatrix matrix, std::size_t rows, std::size_t columns, float* sum);
   /// Adds the weighted places of `array` to `sum`, which has their vectors end to end.

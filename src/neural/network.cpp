@@ -77,11 +77,13 @@ std::size_t Network::outputs() const { return plan_->stages.back().output.size()
 std::size_t Network::parameter_count() const { return plan_->parameter_count; }
 const std::vector<Tensor>& Network::tensors() const { return plan_->tensors; }
 
-std::size_t Network::preferred_rows() const {
+std::size_t Network::preferred_rows(double density) const {
   // A call moves every parameter and its gradient a few times. This many uses of each make that about a tenth.
-  constexpr std::size_t uses = 96;
-  const std::size_t rows = uses * plan_->parameter_count / std::max<std::size_t>(plan_->multiplications, 1);
-  return std::clamp<std::size_t>(std::bit_ceil(rows), 16, 128);
+  constexpr double uses = 96;
+  auto multiplications = static_cast<double>(plan_->multiplications);
+  if (plan_->takes_sparse) multiplications -= (1 - density) * static_cast<double>(tensors().front().size);
+  const double rows = uses * static_cast<double>(parameter_count()) / std::max(multiplications, 1.0);
+  return std::bit_ceil(static_cast<std::size_t>(std::clamp(rows, 16.0, 1024.0)));
 }
 
 void Network::initialise(std::span<float> parameters, std::uint64_t key) const {

@@ -158,9 +158,10 @@ TEST(Network, TensorsTakeTheirLayersNames) {
   EXPECT_THROW(Network(spec, {4, 1, 1}), InputError);
 }
 
-TEST(Network, ConvolutionsPreferFewerRowsThanDenseLayers) {
+TEST(Network, TheLessARowUsesEachParameterTheMoreRowsArePreferred) {
   EXPECT_EQ(Network(layers(recorded_text("lenet.layers")), {1, 28, 28}).preferred_rows(), 16);
   EXPECT_EQ(Network(layers("dense 100"), {784, 1, 1}).preferred_rows(), 128);
+  EXPECT_EQ(Network(layers("dense 100"), {784, 1, 1}).preferred_rows(0.01), 1024);
 }
 
 TEST(Network, ALayerThatDoesNotFitIsRefusedAtItsLine) {

@@ -59,7 +59,8 @@ class Network {
   const std::vector<Tensor>& tensors() const;
 
   /// The number of rows in a call that gives full speed. It is the same on every instruction set.
-  std::size_t preferred_rows() const;
+  /// `density` is the share of a sparse feature matrix's values that are stored.
+  std::size_t preferred_rows(double density = 1) const;
 
   /// PyTorch's default: uniform within ±1 / sqrt(fan-in).
   void initialise(std::span<float> parameters, std::uint64_t key) const;

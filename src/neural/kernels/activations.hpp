@@ -5,11 +5,6 @@ namespace deephinge::neural::HWY_NAMESPACE {
 /// For x ≤ 0. Highway's Exp turns NaN into 0.
 HWY_INLINE Vector exponential(Vector x) { return hn::IfThenElse(hn::IsNaN(x), x, hn::Exp(floats, x)); }
 
-/// The lanes of the vector at `first` that lie within a row of `count`.
-HWY_INLINE auto within(std::size_t first, std::size_t count) {
-  return hn::FirstN(floats, std::min(lanes, count - first));
-}
-
 void relu(const float* input, std::size_t count, float* output) {
   for (std::size_t i = 0; i < count; i += lanes) {
     const Vector x = load(input + i);

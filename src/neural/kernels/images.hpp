@@ -44,7 +44,7 @@ void average_pool_backward(const Windows& windows, const float* output_gradient,
   // With the taps outermost, consecutive updates seldom overlap, which would stall them.
   for (const std::size_t tap : taps) {
     for (std::size_t channel = 0; channel < channels; channel += lanes) {
-      const auto real = hn::FirstN(floats, std::min(lanes, channels - channel));
+      const auto real = within(channel, channels);
       for (std::size_t i = 0; i < origins.size(); ++i) {
         const Vector term = hn::IfThenElseZero(real, load(output_gradient + i * channels + channel));
         float* place = image_gradient + (origins[i] + tap) * channels + channel;

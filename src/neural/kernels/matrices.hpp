@@ -86,8 +86,8 @@ ConstMatrix pack_strips(const Product& block, Buffer<float>& scratch) {
   for (std::size_t k = 0; k < depth; ++k) {
     const float* from = block.right[k];
     for (std::size_t column = 0; column < columns; column += lanes) {
-      const std::size_t within = column % strip_width;
-      store(load(from + column), packed + (column - within) * depth + k * strip_width + within);
+      const std::size_t inner = column % strip_width;
+      store(load(from + column), packed + (column - inner) * depth + k * strip_width + inner);
     }
   }
   return {packed, strip_width};
@@ -100,7 +100,7 @@ void multiply(const Product& product, Buffer<float>& scratch) {
   const bool narrow = product.right.pitch <= strip_width;
   const bool pack = !narrow && product.rows.size() > 2 * tile_rows(tile_vectors);
   const std::size_t depth = product.depth.size();
-  const std::size_t depth_step = divide_up(depth, divide_up(depth, pack || narrow ? 256 : 16));
+  const std::size_t depth_step = divide_up(depth, divide_up(depth, pack || narrow ? 256 : 8));
   const std::size_t column_step = block_values / depth_step / strip_width * strip_width;
   for (std::size_t column = 0; column < product.columns; column += column_step) {
     Product block = product;
@@ -153,6 +153,29 @@ void transpose(ConstMatrix from, std::size_t rows, std::size_t columns, Matrix t
   }
   for (std::size_t i = whole_rows; i < rows; ++i) {
     for (std::size_t j = 0; j < columns; ++j) to[j][i] = from[i][j];
+  }
+}
+
+void dot_rows(ConstMatrix matrix, std::size_t rows, std::size_t columns, const float* factors, float* result) {
+  // Several rows at a time give independent sums.
+  constexpr std::size_t together = 4;
+  const std::size_t whole = columns / lanes * lanes;
+  for (std::size_t first = 0; first < rows; first += together) {
+    const float* lines[together];
+    Vector sums[together];
+    for (std::size_t i = 0; i < together; ++i) {
+      lines[i] = matrix[std::min(first + i, rows - 1)];
+      sums[i] = splat(0);
+    }
+    for (std::size_t column = 0; column < whole; column += lanes) {
+      const Vector factor = load(factors + column);
+      for (std::size_t i = 0; i < together; ++i) sums[i] = hn::MulAdd(load(lines[i] + column), factor, sums[i]);
+    }
+    for (std::size_t i = 0; i < together; ++i) {
+      const float sum = hn::GetLane(hn::SumOfLanes(floats, sums[i]));
+      result[std::min(first + i, rows - 1)] =
+          std::inner_product(lines[i] + whole, lines[i] + columns, factors + whole, sum);
+    }
   }
 }
 

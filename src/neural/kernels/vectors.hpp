@@ -16,6 +16,11 @@ HWY_INLINE Vector load(const float* from) { return hn::LoadU(floats, from); }
 HWY_INLINE void store(Vector vector, float* to) { hn::StoreU(vector, floats, to); }
 HWY_INLINE Vector splat(float value) { return hn::Set(floats, value); }
 
+/// The lanes of the vector at `first` that lie within a row of `count`.
+HWY_INLINE auto within(std::size_t first, std::size_t count) {
+  return hn::FirstN(floats, std::min(lanes, count - first));
+}
+
 /// Calls body(tag, i) on whole vectors and then on single lanes, so that it touches exactly `count` values.
 template <class T, class Body>
 HWY_INLINE void for_exactly(std::size_t count, const Body& body) {
