@@ -30,13 +30,15 @@ NETWORKS = {
     "lenet": (
         (1, 28, 28),
         7,
-        "convolution 6 5 1 0, max_pool 0 2 2 0, relu, convolution 16 5 1 0, max_pool 0 2 2 0, relu, "
-        "dense 120, relu, dense 84, relu, dense 10, softmax",
+        (
+            "convolution 6 5 1 0, max_pool 0 2 2 0, relu, convolution 16 5 1 0, max_pool 0 2 2 0, relu, "
+            "dense 120, relu, dense 84, relu, dense 10, softmax"
+        ),
     ),
     "colour": (
         (3, 16, 16),
         2,
-        "convolution 32 3 1 1, relu, convolution 40 3 2 1, relu, convolution 70 3 1 1, relu, max_pool 0 2 2 0, dense 10",
+        "convolution 32 3 1 1, relu, convolution 40 3 2 1, relu, convolution 70 3 1 1, max_pool 0 2 2 0, dense 10",
     ),
     "wide": ((300, 1, 1), 29, "dense 272, relu, dense 290, sigmoid, dense 10, softmax"),
     "tall": ((9, 1, 1), 300, "dense 20, relu, dense 5"),
