@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "certificate.hpp"
 #include "sweep.hpp"
 
 namespace deephinge::solve {
@@ -79,29 +80,31 @@ void Ascent::set_proximal_terms() {
 double Ascent::move_centre() {
   return sum_chunks(component_.variables, [&](Range variables) {
     const Box box = state_.box;
+    const double stride = stride_;
     double movement = 0;
     for (std::uint32_t j = variables.begin; j < variables.end; ++j) {
       Proximal& proximal = state_.proximals[j];
       Response& response = state_.responses[j];
-      const double y = box(response.unclipped);
-      const double pull = proximal.rho * (y - proximal.centre);
-      movement += pull * (y - proximal.centre);
+      const double offset = box(response.unclipped) - proximal.centre;
+      const double pull = stride * proximal.rho * offset;
+      movement += pull * offset;
       response.unclipped += pull * response.compliance;
-      proximal.centre = y;
+      proximal.centre += stride * offset;
     }
     return movement;
   });
 }
 
 double Ascent::iterate() {
-  const double primal = has_proximal_ && sweeps_ > 0 && sweeps_ % sweeps_per_move_ == 0 ? move_centre() : 0;
+  const double primal = has_proximal_ && sweeps_ > 0 ? move_centre() : 0;
   const double dual = sum_rounds(*state_.layout, component_,
                                  [&](std::uint32_t tile) { return sweep_tile(state_, tile, sweeps_ == 0); });
   ++sweeps_;
-  // Recent sweeps count most.
-  dual_movement_ = 0.5 * dual_movement_ + dual;
-  primal_movement_ = 0.5 * primal_movement_ + primal;
-  return dual + primal;
+  // Before the first epoch things change quickly, and only the last sweeps count.
+  const double memory = epoch_.points() > 0 ? 1 : 0.5;
+  dual_movement_ = memory * dual_movement_ + dual;
+  primal_movement_ = memory * primal_movement_ + primal;
+  return movement_ = dual + primal;
 }
 
 void Ascent::publish() {
@@ -114,23 +117,50 @@ void Ascent::publish() {
   });
 }
 
-void Ascent::adapt(double excess) {
-  // One sweep for each move is not sure to converge; with enough of them this is the proximal point method, which is.
-  if (excess < 0.9 * best_excess_) {
-    best_excess_ = excess;
-    best_sweep_ = sweeps_;
-  } else if (sweeps_ > best_sweep_ + 100 * sweeps_per_move_) {
-    sweeps_per_move_ *= 2;
-    best_sweep_ = sweeps_;
-  }
+bool Ascent::is_epoch_over(double movement_at_mean) const {
+  if (std::max(dual_movement_, primal_movement_) > 100 * std::min(dual_movement_, primal_movement_)) return true;
+  if (epoch_.points() < 4) return false;
+  return movement_at_mean < 0.25 * movement_ || epoch_.sweeps() > 0.25 * sweeps_;
+}
 
+/// One sweep for each full move of the centre can be unstable, as on a grid swept in order; a short enough move is not.
+/// The sign of that is an orbit that restarting does not shrink.
+void Ascent::adapt_stride(double movement_at_mean) {
+  const double average = (dual_movement_ + primal_movement_) / static_cast<double>(epoch_.sweeps());
+  const bool orbits = movement_at_mean < 0.1 * average;
+  if (orbits && average > 0.7 * orbit_movement_) {
+    stride_ = std::max(0.6 * stride_, 0.01);
+    orbit_movement_ = infinity;
+  } else {
+    stride_ = std::min(1.02 * stride_, 1.0);
+    orbit_movement_ = orbits ? average : infinity;
+  }
+}
+
+void Ascent::adapt() {
+  const std::size_t stretch = sweeps_ - std::exchange(adapted_at_, sweeps_);
+  if (epoch_.points() > 0) {
+    const double movement_at_mean = epoch_.add(state_, component_, stretch);
+    if (!is_epoch_over(movement_at_mean)) return;
+    adapt_stride(movement_at_mean);
+    if (movement_at_mean < 0.5 * movement_) {
+      epoch_.move_to_mean(state_, component_);
+      certify(state_, component_);  // For its choice of working rows.
+      set_proximal_terms();
+    }
+  }
+  if (sweeps_ >= 64) epoch_.begin(state_, component_);
+  adapt_scale();
+}
+
+void Ascent::adapt_scale() {
   // A larger ρ speeds the multipliers and slows the centre.
   const double ratio = (dual_movement_ + 1e-300) / (primal_movement_ + 1e-300);
   dual_movement_ = primal_movement_ = 0;
-  const double band = 3;
+  const double band = 2;
   if (ratio > 1 / band && ratio < band) return;
-  const double factor = 1.5;
-  scale_ = clip(scale_ * (ratio > 1 ? factor : 1 / factor), 1e-6, 1e6);
+  const double most = 3;
+  scale_ = clip(scale_ * clip(std::pow(ratio, 0.25), 1 / most, most), 1e-6, 1e6);
   set_proximal_terms();
 }
 

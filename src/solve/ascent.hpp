@@ -2,7 +2,7 @@
 // row at a time; then the centre moves to y.
 #pragma once
 
-#include "state.hpp"
+#include "epoch.hpp"
 
 namespace deephinge::solve {
 
@@ -20,8 +20,8 @@ class Ascent {
   /// Writes the state's values and forces, for a certificate.
   void publish();
 
-  /// After `publish`: tunes ρ to the sweeps since the last call. `excess` is how far the certificate is from its goal.
-  void adapt(double excess);
+  /// After `publish`: learns from the sweeps since the last call, and may change ρ or restart.
+  void adapt();
 
   std::size_t sweeps() const { return sweeps_; }
 
@@ -29,17 +29,22 @@ class Ascent {
   void measure_stiffness(double typical_weight);
   void set_proximal_terms();
   double move_centre();
+  bool is_epoch_over(double movement_at_mean) const;
+  void adapt_stride(double movement_at_mean);
+  void adapt_scale();
 
   State& state_;
   const Component& component_;
   double scale_;              ///< ρ + curvature = scale · stiffness, unless the curvature alone is more.
+  double stride_ = 1;         ///< What part of the way to y the centre moves.
   bool has_proximal_ = true;  ///< Whether any ρ is positive.
   std::size_t sweeps_ = 0;
-  std::size_t sweeps_per_move_ = 1;
-  double dual_movement_ = 0;
+  std::size_t adapted_at_ = 0;  ///< In sweeps.
+  double movement_ = 0;         ///< Of the last sweep.
+  double dual_movement_ = 0;    ///< Since ρ was last considered.
   double primal_movement_ = 0;
-  double best_excess_ = infinity;
-  std::size_t best_sweep_ = 0;
+  Epoch epoch_;
+  double orbit_movement_ = infinity;  ///< For each sweep of the last epoch, if that was an orbit.
 };
 
 }  // namespace deephinge::solve

@@ -41,6 +41,7 @@ Certificate certify_tile(State& state, std::uint32_t tile) {
               [&](std::uint32_t k) { d += coefficients[k] * values[columns[k]]; });
     const Cost& cost = costs[packed[row].group];
     const double multiplier = multipliers[row];
+    if (Hard && d <= 0 && leases[row] == 0 && multiplier == cost.low) continue;  // As most hard rows are.
     if constexpr (Hard) {
       sum.violation = std::max(sum.violation, cost.low < 0 ? std::abs(d) : d);
       sum.hard_work += multiplier * d;

@@ -60,7 +60,7 @@ class ComponentSolver {
       if (is_over(excess) || ascent_.sweeps() >= request_.max_sweeps || finds_conflict_in_drift()) break;
       if (ascent_.sweeps() >= sweeps_for_polish && meets(request_.needed)) break;
       if (is_time_for_interior() && finishes_by_interior()) break;
-      ascent_.adapt(excess);
+      ascent_.adapt();
       small = movement / (excess * excess);
     }
     outcome_.sweeps += ascent_.sweeps();
@@ -70,7 +70,7 @@ class ComponentSolver {
  private:
   double sweep_until(double small) {
     const std::size_t done = ascent_.sweeps();
-    const std::size_t stretch = std::clamp<std::size_t>(done / 8, 6, 24);
+    const std::size_t stretch = std::clamp<std::size_t>(done / 8, 6, component_.rounds.size() > 0 ? 32 : 16);
     const std::size_t end = std::min(done + stretch, request_.max_sweeps);
     double movement = ascent_.iterate();
     while (ascent_.sweeps() < end && (movement > small || ascent_.sweeps() < 2)) movement = ascent_.iterate();
@@ -109,10 +109,12 @@ class ComponentSolver {
     return finds_conflict();
   }
 
-  /// Ordering the matrix costs some hundreds of sweeps, so it waits until about as many are spent.
+  /// Merely ordering the matrix costs hundreds of sweeps, or thousands if it is large and dense; so that waits too.
   bool is_time_for_interior() {
     const auto sweeps = static_cast<double>(ascent_.sweeps());
-    if (tried_interior_ || sweeps < (component_.rounds.size() > 0 ? 1000 : 300)) return false;
+    const double density =
+        component_.rounds.size() > 0 ? 1.0 * component_.swept_rows() / component_.variables.size() : 0;
+    if (tried_interior_ || sweeps < clip(250 * density, 200, 4000)) return false;
     if (!system_) system_.emplace(*state_.layout, component_);
     constexpr double factorisations = 20;
     constexpr double multiplications_per_row = 20;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <numeric>
+#include <utility>
 
 #include "cost.hpp"
 
@@ -31,10 +32,15 @@ Fate fate_of(const Program& program, std::uint32_t row, const Reach& reach) {
 class LayoutBuilder {
  public:
   LayoutBuilder(const Program& program, Layout& layout)
-      : program_(program), layout_(layout), fates_(program.rows()), owners_(program.variables) {}
+      : program_(program),
+        layout_(layout),
+        fates_(program.rows()),
+        sizes_(program.rows()),
+        links_(program.rows()),
+        owners_(program.variables) {}
 
   void run() {
-    for_indices(first(program_.rows()), [&](std::uint32_t row) { fates_[row] = fate_of(program_, row, reach(row)); });
+    classify_rows();
     find_components();
     place_variables();
     place_rows();
@@ -45,12 +51,30 @@ class LayoutBuilder {
  private:
   Reach reach(std::uint32_t row) const { return reach_of(program_, layout_.fixings, row); }
 
+  bool is_packed(std::uint32_t row) const { return fates_[row] < Fate::settled; }
+
   template <class Visit>
   void for_free(std::uint32_t row, const Visit& visit) const {
     for (std::uint32_t term = program_.starts[row]; term < program_.starts[row + 1]; ++term) {
       const auto column = static_cast<std::uint32_t>(program_.columns[term]);
       if (layout_.fixings.is_free(column)) visit(column);
     }
+  }
+
+  void classify_rows() {
+    input_starts_.resize(chunks_of(first(program_.rows())).size() + 2);
+    for_chunks(first(program_.rows()), [&](Range rows) {
+      std::uint32_t inputs = 0;
+      for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
+        const Reach found = reach(row);
+        fates_[row] = fate_of(program_, row, found);
+        sizes_[row] = found.free;
+        links_[row] = found.last_free;
+        inputs += is_packed(row) ? found.inputs : 0;
+      }
+      input_starts_[rows.begin / chunk_size + 1] = inputs;
+    });
+    std::partial_sum(input_starts_.begin(), input_starts_.end(), input_starts_.begin());
   }
 
   void settle(std::uint32_t row) {
@@ -122,86 +146,77 @@ class LayoutBuilder {
   }
 
   void place_rows() {
-    Buffer<std::uint32_t> row_owners(program_.rows());
-    for_indices(first(program_.rows()), [&](std::uint32_t row) {
-      row_owners[row] = 0;
-      if (fates_[row] < Fate::settled) for_free(row, [&](std::uint32_t j) { row_owners[row] = owners_[j]; });
-    });
     const auto section_of = [&](std::uint32_t row) -> Range& {
-      return layout_.components[row_owners[row]].*sections[index(fates_[row])];
+      return layout_.components[sizes_[row] > 0 ? owners_[links_[row]] : 0].*sections[index(fates_[row])];
     };
     for (std::uint32_t row = 0; row < program_.rows(); ++row) {
-      if (fates_[row] < Fate::settled) ++section_of(row).end;
+      if (is_packed(row)) ++section_of(row).end;
     }
     std::uint32_t count = 0;
     for (const auto section : sections) count = open_ranges(section, count);
     layout_.row_origins.resize(count);
     for (std::uint32_t row = 0; row < program_.rows(); ++row) {
-      if (fates_[row] < Fate::settled) layout_.row_origins[section_of(row).end++] = row;
+      if (is_packed(row)) layout_.row_origins[section_of(row).end++] = row;
     }
   }
 
-  struct Offsets {
-    std::uint32_t terms = 0;
-    std::uint32_t inputs = 0;
-  };
-
-  /// Counts the terms of each chunk of rows, so that all chunks can then be written at once.
+  /// Reads the program in its own order and scatters the rows, which misses the cache less than gathering them would.
   void pack() {
-    const Range all = first(layout_.row_origins.size());
-    std::vector<Offsets> offsets(chunks_of(all).size() + 2);
-    layout_.rows.resize(all.end + 1);
-    layout_.constants.resize(all.end);
-    for_chunks(all, [&](Range rows) { offsets[rows.begin / chunk_size + 1] = count_terms(rows); });
-    std::partial_sum(offsets.begin(), offsets.end(), offsets.begin(), [](Offsets a, Offsets b) {
-      return Offsets{a.terms + b.terms, a.inputs + b.inputs};
+    const std::size_t count = layout_.row_origins.size();
+    layout_.rows.resize(count + 1);
+    layout_.constants.resize(count);
+    for_indices(first(count), [&](std::uint32_t packed) {
+      links_[layout_.row_origins[packed]] = packed;
+      layout_.rows[packed].start = sizes_[layout_.row_origins[packed]];
     });
-    layout_.rows.back() = {offsets.back().terms, 0};
-    layout_.columns.resize(offsets.back().terms);
-    layout_.coefficients.resize(offsets.back().terms);
-    layout_.input_terms.resize(offsets.back().inputs);
-    for_chunks(all, [&](Range rows) { write_terms(rows, offsets[rows.begin / chunk_size]); });
+    layout_.rows.back() = {0, 0};
+    std::uint32_t terms = 0;
+    for (PackedRow& row : layout_.rows) {
+      const std::uint32_t size = std::exchange(row.start, terms);
+      terms += size;
+    }
+    layout_.columns.resize(terms);
+    layout_.coefficients.resize(terms);
+    layout_.input_terms.resize(input_starts_.back());
+    for_chunks(first(program_.rows()), [&](Range rows) {
+      InputTerm* next_input = layout_.input_terms.data() + input_starts_[rows.begin / chunk_size];
+      for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
+        if (is_packed(row)) write_row(row, next_input);
+      }
+    });
   }
 
-  Offsets count_terms(Range rows) const {
-    Offsets count;
-    for (std::uint32_t packed = rows.begin; packed < rows.end; ++packed) {
-      const std::uint32_t row = layout_.row_origins[packed];
-      for (std::uint32_t term = program_.starts[row]; term < program_.starts[row + 1]; ++term) {
-        const std::size_t column = index(program_.columns[term]);
-        count.terms += layout_.fixings.is_free(column) ? 1 : 0;
-        count.inputs += column >= program_.variables ? 1 : 0;
+  void write_row(std::uint32_t row, InputTerm*& next_input) {
+    const std::uint32_t packed = links_[row];
+    const std::uint32_t variables = program_.variables;
+    std::uint32_t next = layout_.rows[packed].start;
+    double constant = program_.constants[row];
+    for_terms({program_.starts[row], program_.starts[row + 1]}, [&](std::uint32_t term) {
+      const auto column = static_cast<std::uint32_t>(program_.columns[term]);
+      const double coefficient = program_.coefficients[term];
+      if (column >= variables) {
+        *next_input++ = {packed, column - variables, coefficient};
+      } else if (places_[column] == Fixings::unfixed) {
+        constant += coefficient * layout_.fixings.values[column];
+      } else {
+        layout_.columns[next] = places_[column];
+        layout_.coefficients[next++] = coefficient;
       }
-    }
-    return count;
-  }
-
-  void write_terms(Range rows, Offsets next) {
-    for (std::uint32_t packed = rows.begin; packed < rows.end; ++packed) {
-      const std::uint32_t row = layout_.row_origins[packed];
-      layout_.rows[packed] = {next.terms, static_cast<std::uint32_t>(program_.groups[row])};
-      double constant = program_.constants[row];
-      for (std::uint32_t term = program_.starts[row]; term < program_.starts[row + 1]; ++term) {
-        const auto column = static_cast<std::uint32_t>(program_.columns[term]);
-        const double coefficient = program_.coefficients[term];
-        if (column >= program_.variables) {
-          layout_.input_terms[next.inputs++] = {packed, column - program_.variables, coefficient};
-        } else if (places_[column] == Fixings::unfixed) {
-          constant += coefficient * layout_.fixings.values[column];
-        } else {
-          layout_.columns[next.terms] = places_[column];
-          layout_.coefficients[next.terms++] = coefficient;
-        }
-      }
-      layout_.constants[packed] = constant;
-    }
+    });
+    layout_.rows[packed].group = static_cast<std::uint32_t>(program_.groups[row]);
+    layout_.constants[packed] = constant;
   }
 
   const Program& program_;
   Layout& layout_;
+  // For each of the program's rows.
   Buffer<Fate> fates_;
-  std::vector<std::uint32_t> owners_;  ///< The component of each variable.
-  std::vector<std::uint32_t> places_;  ///< The packed index of each variable that has one.
+  Buffer<std::uint32_t> sizes_;  ///< How many free variables it has.
+  Buffer<std::uint32_t> links_;  ///< One of those; once the rows are sorted, its packed index.
+
+  std::vector<std::uint32_t> input_starts_;  ///< For each chunk of rows.
+  std::vector<std::uint32_t> owners_;        ///< The component of each variable.
+  std::vector<std::uint32_t> places_;        ///< The packed index of each variable that has one.
 };
 
 Layout make_layout(const Program& program, std::span<const Pin> pins) {

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "buffer.hpp"
 #include "parallel.hpp"
 #include "presolve.hpp"
 
@@ -50,7 +51,7 @@ struct Layout {
   Buffer<double> constants;
   Buffer<std::uint32_t> columns;
   Buffer<double> coefficients;
-  std::vector<InputTerm> input_terms;
+  Buffer<InputTerm> input_terms;
 
   std::vector<Component> components;
   std::vector<Range> tiles;   ///< Runs of rows, each swept by one thread.

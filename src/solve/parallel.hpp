@@ -60,20 +60,4 @@ auto sum_chunks(Range all, const Body& body) {
   return sum_tasks(chunks_of(all), [&](std::uint32_t number) { return body(chunk(all, number)); });
 }
 
-/// Leaves new elements unwritten, so that the threads that fill a large array also share its page faults.
-template <class T>
-struct UnfilledAllocator : std::allocator<T> {
-  template <class U>
-  struct rebind {
-    using other = UnfilledAllocator<U>;
-  };
-  template <class U>
-  void construct(U* place) {
-    ::new (static_cast<void*>(place)) U;
-  }
-};
-
-template <class T>
-using Buffer = std::vector<T, UnfilledAllocator<T>>;
-
 }  // namespace deephinge::solve

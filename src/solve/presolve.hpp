@@ -36,6 +36,7 @@ struct Reach {
   double greatest = 0;
   std::uint32_t free = 0;
   std::uint32_t inputs = 0;
+  std::uint32_t last_free = 0;  ///< One of the free variables, if there are any.
 };
 
 inline Reach reach_of(const Program& program, const Fixings& fixings, std::uint32_t row) {
@@ -47,6 +48,7 @@ inline Reach reach_of(const Program& program, const Fixings& fixings, std::uint3
       ++reach.inputs;
     } else if (fixings.reasons[column] == Fixings::unfixed) {
       ++reach.free;
+      reach.last_free = static_cast<std::uint32_t>(column);
     } else {
       reach.constant += coefficient * fixings.values[column];
       continue;

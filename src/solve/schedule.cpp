@@ -1,6 +1,5 @@
 // Lets threads share one Gauss-Seidel sweep. A component's variables are cut into parts; a tile is the rows that touch
 // the same parts; and a round is tiles with no part in common, which give the same result in any order.
-#include <bit>
 #include <numeric>
 
 #include "layout.hpp"
@@ -40,8 +39,8 @@ class Scheduler {
       }
       layout_.rounds.push_back({first_tile, static_cast<std::uint32_t>(layout_.tiles.size())});
     }
-    const std::vector<std::uint32_t> origins(layout_.row_origins.begin() + rows.begin,
-                                             layout_.row_origins.begin() + rows.end);
+    Buffer<std::uint32_t> origins(rows.size());
+    std::copy_n(layout_.row_origins.begin() + rows.begin, rows.size(), origins.begin());
     for (std::uint32_t i = 0; i < rows.size(); ++i) layout_.row_origins[cursors[keys[i]]++] = origins[i];
   }
 
@@ -75,7 +74,9 @@ class Scheduler {
   Parts parts_of(std::uint32_t row) const {
     Parts parts = 0;
     for_positions(row, [&](std::uint32_t position) { parts |= 1U << parts_[position]; });
-    return component_.swept_rows() < rows_for_fine_tiles || std::popcount(parts) > 2 ? coarsen(parts) : parts;
+    const unsigned others = parts & (parts - 1U);
+    const bool has_three = (others & (others - 1U)) != 0;
+    return has_three || component_.swept_rows() < rows_for_fine_tiles ? coarsen(parts) : parts;
   }
 
   /// First fit, largest first, so that a round's tiles are of like size.

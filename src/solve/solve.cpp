@@ -40,19 +40,20 @@ class Run {
     // With several components, half the gap is shared out by size, and half by energy.
     relative_gap_ = layout_.components.size() > 2 ? 0.5 * options_.gap : options_.gap;
     absolute_gap_ = relative_gap_ * unit_;
-    Outcome outcome = solve_all(solution);
-    if (solution.status == Status::not_converged && outcome.sweeps < options_.max_sweeps) {
-      // Negative energies have cancelled positive ones, which leaves less room than the components took.
+    solution.sweeps = 0;
+    solve_all(solution);
+    // Negative energies may have cancelled positive ones, which leaves less room than the components took.
+    for (int pass = 0; pass < 3 && solution.status == Status::not_converged; ++pass) {
+      if (solution.sweeps >= options_.max_sweeps) break;
       relative_gap_ = 0;
       absolute_gap_ = 0.5 * options_.gap * std::max(unit_, std::abs(solution.energy));
       is_warm_ = true;
       solve_all(solution);
-      solution.sweeps += outcome.sweeps;
     }
   }
 
  private:
-  Outcome solve_all(Solution& solution) {
+  void solve_all(Solution& solution) {
     Outcome outcome = solve_loose_ends();
     if (outcome.conflict.empty()) {
       outcome = combine(std::move(outcome), solve_components());
@@ -63,7 +64,7 @@ class Run {
     report_point(state_, values_, solution);
     solution.gap = std::max(outcome.certificate.gap(), 0.0) / std::max(1.0, std::abs(solution.energy));
     solution.max_violation = outcome.certificate.violation;
-    solution.sweeps = outcome.sweeps;
+    solution.sweeps += outcome.sweeps;
     solution.conflict = outcome.conflict;
     const bool is_optimal =
         solution.gap <= options_.gap && solution.max_violation <= options_.violation && std::isfinite(solution.energy);
@@ -72,7 +73,6 @@ class Run {
       solution.status = Status::infeasible;
       add_reasons(*layout_.program, layout_.fixings, solution.conflict);
     }
-    return outcome;
   }
 
   Outcome solve_loose_ends() {

@@ -97,7 +97,7 @@ class RowStepper {
     const double start = at.residual;
     double below = -infinity;
     double above = infinity;
-    for (int count = 0; count < most_steps && std::abs(at.residual) > 1e-14 + 1e-6 * std::abs(start); ++count) {
+    for (int count = 0; count < most_steps && std::abs(at.residual) > 1e-14 + 1e-3 * std::abs(start); ++count) {
       if (multiplier == (at.residual > 0 ? cost.high : cost.low)) break;
       (at.residual > 0 ? below : above) = multiplier;
       const double step = at.curvature > 0 ? at.residual / at.curvature : cross_plateau(terms, at.residual);

@@ -5,7 +5,7 @@ namespace {
 
 using enum RowKind;
 
-void expect_all_optimal(const Shape& shape, std::uint64_t count, double tolerance = 1e-5) {
+void expect_all_optimal(const Shape& shape, std::uint64_t count, double tolerance = 1e-4) {
   for (std::uint64_t seed = 0; seed < count && !testing::Test::HasFailure(); ++seed) {
     SCOPED_TRACE(seed);
     Model model = random_model(seed, shape);

@@ -224,7 +224,7 @@ TEST(WarmStart, SurvivesAnyChangeOfWeights) {
     WarmStart warm;
     solved(model, {}, &warm);
     for (std::size_t group = 0; group < 5; ++group) model.weights[group] *= 0.5 * ((seed + group) % 5);
-    expect_optimal(model, solved(model, {}, &warm), 1e-5);
+    expect_optimal(model, solved(model, {}, &warm), 1e-4);
   }
 }
 

@@ -1,0 +1,34 @@
+// Where nothing is strongly convex, the centre and the multipliers circle round the optimum and barely close in. The
+// mean of such an orbit is much nearer than any point on it, so ascent starts again from there.
+#pragma once
+
+#include "state.hpp"
+
+namespace deephinge::solve {
+
+/// The published points since the last restart.
+class Epoch {
+ public:
+  /// Begins at the state's point.
+  void begin(const State& state, const Component& component);
+
+  /// Adds the state's point, which stands for the last `sweeps` sweeps. Returns an estimate of how much a sweep from
+  /// the mean would move: the whole displacement, shared out among the epoch's sweeps.
+  double add(const State& state, const Component& component, std::size_t sweeps);
+
+  /// Sets the state's values, multipliers and forces.
+  void move_to_mean(State& state, const Component& component) const;
+
+  /// With the first; 0 before `begin`.
+  std::size_t points() const { return points_; }
+  std::size_t sweeps() const { return sweeps_; }
+
+ private:
+  // For each variable and then each row.
+  Buffer<double> origins_;
+  std::vector<float> sums_;  ///< Of the offsets from the origin, which need little precision.
+  std::size_t points_ = 0;
+  std::size_t sweeps_ = 0;
+};
+
+}  // namespace deephinge::solve
