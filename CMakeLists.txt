@@ -4,6 +4,7 @@ project(deephinge VERSION 0.1.0 LANGUAGES C CXX
 
 option(DEEPHINGE_TESTS "Build the test suite" ON)
 option(DEEPHINGE_BENCH "Build the benchmark programs" OFF)
+option(DEEPHINGE_PYTHON "Build the Python package's extension module" OFF)
 option(DEEPHINGE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -31,6 +32,14 @@ endforeach()
 add_subdirectory(datasets)
 add_subdirectory(src/cli)
 
+# These have no inner loops, and compile much sooner so.
+target_compile_options(deephinge_project PRIVATE -O1)
+target_compile_options(deephinge_cli PRIVATE -O1)
+
+include(cmake/install.cmake)
+if(DEEPHINGE_PYTHON)
+  add_subdirectory(python)
+endif()
 if(DEEPHINGE_TESTS)
   enable_testing()
   add_subdirectory(tests)

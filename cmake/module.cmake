@@ -2,7 +2,7 @@
 # Builds the current folder's sources into the static library deephinge::NAME.
 function(deephinge_module name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  add_library(deephinge_${name} STATIC ${sources} ${PROJECT_SOURCE_DIR}/cmake/empty.cpp)
+  add_library(deephinge_${name} STATIC ${sources})
   add_library(deephinge::${name} ALIAS deephinge_${name})
   set_target_properties(deephinge_${name} PROPERTIES EXPORT_NAME ${name})
   target_compile_features(deephinge_${name} PUBLIC cxx_std_20)

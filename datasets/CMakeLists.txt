@@ -1,1 +1,1 @@
-deephinge_module(datasets PUBLIC deephinge::project PRIVATE ZLIB::ZLIB)
+deephinge_module(datasets PUBLIC deephinge::project PRIVATE TBB::tbb)

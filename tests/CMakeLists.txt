@@ -13,6 +13,14 @@ function(deephinge_tests name)
   gtest_discover_tests(${name}_tests TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
 endfunction()
 
-foreach(module base rules data solve ground neural learn project)
+foreach(module base rules data solve ground neural mpi learn project)
   deephinge_tests(${module} deephinge::${module})
+endforeach()
+
+# These run the program itself, as users do.
+foreach(suite training cluster psl features experiments tasks)
+  deephinge_tests(${suite} deephinge::datasets nlohmann_json::nlohmann_json)
+  add_dependencies(${suite}_tests deephinge)
+  target_compile_definitions(${suite}_tests PRIVATE DEEPHINGE_PROGRAM="$<TARGET_FILE:deephinge>"
+                                                    DEEPHINGE_MPIRUN="${MPIEXEC_EXECUTABLE}")
 endforeach()

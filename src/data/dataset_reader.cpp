@@ -68,8 +68,22 @@ class DatasetReader final : public Source {
     return examples;
   }
 
+  Table table(Split split, PredicateId predicate, Partition partition) override {
+    const std::size_t slot = Facts::slot(predicate, partition);
+    Table all = Facts(schema_).at(predicate, partition);
+    for (const char* section : {paths::kShared, paths::kExamples}) {
+      const auto group = group_of(split, section, slot);
+      Table part{.arity = all.arity};
+      read_rows(group, slot, 0, rows_in(group), part);
+      all.empty() ? void(all = std::move(part)) : all.append(part);
+    }
+    return all;
+  }
+
+  bool has_features(Split split, PredicateId predicate) override { return file_.has(features_of(split, predicate)); }
+
   Features features(Split split, PredicateId predicate, std::span<const std::uint32_t> rows) override {
-    const auto path = paths::section(split, paths::kFeatures) + '/' + names_[index(predicate)];
+    const auto path = features_of(split, predicate);
     if (!file_.has(path)) refuse(path, "is missing: a deep predicate needs features");
     return read_stored_features(file_, path, rows);
   }
@@ -135,6 +149,10 @@ class DatasetReader final : public Source {
   std::string group_of(Split split, const char* section, std::size_t slot) const {
     return fmt::format("{}/{}/{}", paths::section(split, section), names_[index(Facts::predicate_of(slot))],
                        name(Facts::partition_of(slot)));
+  }
+
+  std::string features_of(Split split, PredicateId predicate) const {
+    return paths::section(split, paths::kFeatures) + '/' + names_[index(predicate)];
   }
 
   std::size_t rows_in(const std::string& group) const {

@@ -41,6 +41,8 @@ std::string encode_failure(const std::exception_ptr& failure) {
     return std::string("I") + error.what();
   } catch (const SolveError& error) {
     return std::string("S") + error.what();
+  } catch (const Interrupted& error) {
+    return std::string("T") + error.what();
   } catch (const std::bad_alloc&) {
     return "Fout of memory";
   } catch (const std::exception& error) {
@@ -52,6 +54,7 @@ std::exception_ptr decode_failure(const std::string& encoded, const std::string&
   const std::string message = prefix + encoded.substr(1);
   if (encoded[0] == 'I') return std::make_exception_ptr(InputError("{}", message));
   if (encoded[0] == 'S') return std::make_exception_ptr(SolveError("{}", message));
+  if (encoded[0] == 'T') return std::make_exception_ptr(Interrupted(message));
   return std::make_exception_ptr(std::runtime_error(message));
 }
 
@@ -121,10 +124,10 @@ std::int64_t Group::common_bits(std::int64_t mask) {
   return mask;
 }
 
-void Group::broadcast_bytes(std::span<std::byte> bytes) {
+void Group::broadcast(std::initializer_list<std::span<std::byte>> parts) {
   if (size_ == 1) return;
   agree();
-  broadcast_from(0, bytes);
+  for (const auto bytes : parts) broadcast_from(0, bytes);
 }
 
 void Group::broadcast(std::string& text) {

@@ -1,1 +1,3 @@
-deephinge_module(project PUBLIC deephinge::learn PRIVATE yaml-cpp nlohmann_json::nlohmann_json TBB::tbb)
+deephinge_module(project
+  PUBLIC deephinge::learn
+  PRIVATE absl::strings nlohmann_json::nlohmann_json TBB::tbb yaml-cpp)

@@ -1,4 +1,4 @@
-// The two failures that are not deephinge's own fault, and places in users' files.
+// The failures that are not deephinge's own fault, and places in users' files.
 #pragma once
 
 #include <fmt/core.h>
@@ -37,6 +37,12 @@ class SolveError : public std::runtime_error {
   template <class... Arguments>
   explicit SolveError(fmt::format_string<Arguments...> format, Arguments&&... arguments)
       : std::runtime_error(fmt::format(format, std::forward<Arguments>(arguments)...)) {}
+};
+
+/// The work was stopped on request, with nothing lost.
+class Interrupted : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
 };
 
 /// Receives a message about something doubtful that does not stop the run.

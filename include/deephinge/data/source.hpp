@@ -52,14 +52,16 @@ class Source {
     return {};
   }
 
+  /// One table's shared rows, and then those of all examples.
+  virtual Table table(Split split, PredicateId predicate, Partition partition) = 0;
+
+  /// Whether the split has features for a deep predicate.
+  virtual bool has_features(Split split, PredicateId predicate) = 0;
   /// The given rows, which ascend, of a deep predicate's features.
   virtual Features features(Split split, PredicateId predicate, std::span<const std::uint32_t> rows) = 0;
 
   /// Where a row of a table was written, counting the shared rows and then the examples'.
   virtual Location locate(Split split, PredicateId predicate, Partition partition, std::size_t row) = 0;
 };
-
-/// The shared facts and then those of all examples, in the wanted tables.
-Facts all_facts(Source& source, Split split, const std::vector<bool>& wanted = {});
 
 }  // namespace deephinge::data

@@ -38,9 +38,10 @@ class Group {
   std::int64_t common_bits(std::int64_t mask);
 
   /// From the root to all ranks.
+  void broadcast(std::initializer_list<std::span<std::byte>> parts);
   template <class T>
   void broadcast(std::span<T> values) {
-    broadcast_bytes(std::as_writable_bytes(values));
+    broadcast({std::as_writable_bytes(values)});
   }
   void broadcast(std::string& text);
 
@@ -59,7 +60,6 @@ class Group {
 
  private:
   void agree(const std::exception_ptr& own_failure = {});
-  void broadcast_bytes(std::span<std::byte> bytes);
   /// `grow` extends the root's own bytes to the total size.
   void gather_bytes(std::span<const std::byte> own, const std::function<std::span<std::byte>(std::size_t)>& grow);
 

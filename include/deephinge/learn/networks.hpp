@@ -1,0 +1,90 @@
+// The networks behind a model's deep predicates, and their parameters in one flat vector.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "deephinge/base/ids.hpp"
+#include "deephinge/data/features.hpp"
+#include "deephinge/neural/network.hpp"
+
+namespace deephinge::learn {
+
+/// One call of a network, from its forward pass to its backward pass.
+struct Pass {
+  PredicateId predicate{};
+  std::vector<std::uint32_t> rows;  ///< Of the predicate's features.
+  std::vector<std::uint64_t> keys;  ///< Of each row's random draws.
+  std::vector<float> outputs;       ///< For each row, its classes.
+  std::vector<float> output_gradient;
+  neural::Tape tape;
+};
+
+/// Features to values in [0, 1], and back: a native network, or one that another library runs.
+class Network {
+ public:
+  virtual ~Network() = default;
+
+  /// Its parameters, which follow each other from offset 0.
+  virtual const std::vector<neural::Tensor>& tensors() const = 0;
+  virtual void initialise(std::span<float> parameters, std::uint64_t key) = 0;
+
+  /// The rows in a call that give full speed, with calls from any threads at once. Nothing for a network that must get
+  /// a rank's whole batch in one call for each predicate, on the thread that trains.
+  virtual std::optional<std::size_t> rows_per_call() const = 0;
+
+  virtual void forward(std::span<const float> parameters, const data::Features& features, const neural::Noise& noise,
+                       Pass& pass) = 0;
+  /// Overwrites `gradient` with the sum over the pass's rows.
+  virtual void backward(std::span<const float> parameters, Pass& pass, std::span<float> gradient) = 0;
+
+  std::size_t parameter_count() const {
+    return tensors().empty() ? 0 : tensors().back().offset + tensors().back().size;
+  }
+};
+
+std::shared_ptr<Network> native_network(neural::Network network);
+
+struct NamedNetwork {
+  std::string name;
+  std::shared_ptr<Network> network;
+  std::size_t offset = 0;  ///< Of its parameters among all.
+
+  template <class T>
+  std::span<T> part(std::span<T> all) const {
+    return all.subspan(offset, network->parameter_count());
+  }
+};
+
+class Networks {
+ public:
+  /// Gives a predicate the network of this name. `network` is kept only if the name is new.
+  void attach(PredicateId predicate, const std::string& name, std::shared_ptr<Network> network);
+
+  std::span<const NamedNetwork> all() const { return networks_; }
+  const NamedNetwork& of(PredicateId predicate) const { return networks_[of_predicate_[index(predicate)]]; }
+  std::size_t parameter_count() const;
+  /// Whether some network needs a rank's whole batch in one call.
+  bool whole_batch() const;
+  /// The most rows that any network wants in a call.
+  std::size_t rows_per_call() const;
+
+  std::vector<float> initial_parameters(std::uint64_t seed) const;
+
+ private:
+  std::vector<NamedNetwork> networks_;
+  std::vector<std::size_t> of_predicate_;
+};
+
+/// All that is learned.
+struct Parameters {
+  std::vector<double> weights;  ///< One for each rule; 0 for a hard one.
+  std::vector<float> network;
+
+  std::uint64_t hash() const;
+};
+
+}  // namespace deephinge::learn

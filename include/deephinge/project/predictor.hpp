@@ -1,0 +1,54 @@
+// Inference on one split of a project, and its evaluation.
+#pragma once
+
+#include "deephinge/learn/infer.hpp"
+#include "deephinge/project/project.hpp"
+
+namespace deephinge::project {
+
+struct Metric {
+  std::string predicate;
+  std::string evaluator;
+  std::vector<learn::Figure> figures;
+  learn::Score score;  ///< Of its representative figure.
+};
+
+/// Receives, on the root, one predicate's predictions after another.
+using PredictionSink = std::function<void(PredicateId, const data::Table&)>;
+
+/// Grounds once, and infers any number of times. All calls are collective.
+class Predictor {
+ public:
+  /// With `learned`, the rules are those of the learn phase, whose weights infer() is given, and then the phase's own.
+  Predictor(const Project& project, Phase phase, data::Split split, bool learned, const Context& context,
+            bool bundle = true);
+
+  const learn::Shard& shard() const { return shard_; }
+
+  /// The weights of the shard's rules, given the learned ones.
+  std::vector<double> weights(const learn::Parameters& parameters) const;
+
+  learn::Inference infer(const learn::Parameters& parameters, learn::Seconds& seconds,
+                         const learn::InferenceHooks& hooks = {}) const;
+
+  /// On the root, the evaluations that the split has truth for, the primary one first.
+  std::vector<Metric> evaluate(const learn::Inference& inference, const PredictionSink& sink = {}) const;
+
+ private:
+  const Project& project_;
+  const Context& context_;
+  Phase phase_;
+  data::Split split_;
+  std::vector<rules::Rule> written_;  ///< The rules before any is relaxed.
+  std::size_t learned_rules_;
+  std::vector<NamedEvaluator> evaluators_;
+  learn::Shard shard_;
+};
+
+Metric measure(const rules::Schema& schema, const NamedEvaluator& named, const data::Table& predictions,
+               const data::Table& observed, const data::Table& truth);
+
+/// Throws SolveError unless the certificate says optimal.
+void require_optimal(const learn::Certificate& certificate);
+
+}  // namespace deephinge::project

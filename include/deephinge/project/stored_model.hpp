@@ -1,0 +1,49 @@
+// Trained models and checkpoints in HDF5. docs/formats.md gives the layout.
+#pragma once
+
+#include <filesystem>
+
+#include "deephinge/learn/train.hpp"
+#include "deephinge/project/project.hpp"
+
+namespace deephinge::project {
+
+inline constexpr std::string_view kModelFormat = "deephinge-model";
+inline constexpr std::int64_t kModelVersion = 1;
+inline constexpr const char* kModelFile = "model.h5";
+inline constexpr const char* kCheckpointFile = "checkpoint.h5";
+
+/// What makes a project again.
+struct Recipe {
+  ModelText text;
+  Options overrides;
+  std::filesystem::path dataset;
+};
+
+/// A trained model's file: `path` itself, or the one in that folder.
+std::filesystem::path model_file(const std::filesystem::path& path);
+
+void save_model(const std::filesystem::path& path, const Project& project, const learn::Parameters& parameters);
+Recipe load_recipe(const std::filesystem::path& path);
+
+/// The stored parameters, which must fit the project's rules and networks.
+learn::Parameters load_parameters(const std::filesystem::path& path, const Project& project);
+
+/// Overwrites the weight of each rule whose text the file has, and each network whose name it has, which must then have
+/// the same shapes. Throws InputError if it has neither.
+void adopt_parameters(const std::filesystem::path& path, const Project& project, learn::Parameters& parameters);
+
+struct Checkpoint {
+  std::int64_t instruction_set = 0;
+  learn::TrainingState state;
+};
+
+/// A checkpoint is a model file too. `identity` is "name = value" for all that a resumed run must have in common with
+/// it.
+void save_checkpoint(const std::filesystem::path& path, const Project& project, std::span<const std::string> identity,
+                     const learn::TrainingState& state);
+/// Throws InputError, naming the difference, unless the checkpoint has this identity.
+Checkpoint load_checkpoint(const std::filesystem::path& path, const Project& project,
+                           std::span<const std::string> identity);
+
+}  // namespace deephinge::project

@@ -1,0 +1,111 @@
+#include "block.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "deephinge/base/random.hpp"
+#include "deephinge/neural/fixed_point.hpp"
+#include "parallel.hpp"
+
+namespace deephinge::learn {
+namespace {
+
+/// Each call costs a pass over all parameters, so a block with very many entities makes larger calls instead of more.
+constexpr std::size_t kMostCalls = 16;
+
+}  // namespace
+
+Block::Call& Block::start_call(PredicateId predicate) {
+  if (calls_used_ == calls_.size()) calls_.emplace_back();
+  auto& call = calls_[calls_used_++];
+  call.pass.predicate = predicate;
+  call.pass.rows.clear();
+  call.pass.keys.clear();
+  call.places.clear();
+  return call;
+}
+
+void Block::lay_out(const Shard& shard, const Networks& networks, std::uint64_t key) {
+  std::size_t entities = 0;
+  for (const auto* example : examples_) entities += example->structure().entities.predicates.size();
+  constexpr std::size_t kNone = SIZE_MAX;
+  std::vector<std::size_t> open(shard.schema.size(), kNone);
+  calls_used_ = 0;
+  starts_.assign(1, 0);
+  inputs_.clear();
+  for (const auto* example : examples_) {
+    const auto& structure = example->structure();
+    std::uint64_t entity = 0;
+    for (const auto predicate : structure.entities.predicates) {
+      const std::size_t wanted = networks.of(predicate).network->rows_per_call().value_or(entities);
+      auto& current = open[index(predicate)];
+      if (current == kNone || calls_[current].places.size() == wanted * (1 + (entities - 1) / (wanted * kMostCalls))) {
+        current = calls_used_;
+        start_call(predicate);
+      }
+      calls_[current].pass.rows.push_back(shard.feature_rows[example->feature_rows + entity]);
+      calls_[current].pass.keys.push_back(derive_key(key, std::uint64_t{example->id} << 32 | entity++));
+      calls_[current].places.push_back(inputs_.size());
+      inputs_.resize(inputs_.size() + shard.schema[predicate].classes);
+    }
+    const double* observations = shard.observations.data() + example->observations;
+    inputs_.insert(inputs_.end(), observations, observations + (structure.program.inputs - structure.deep_inputs));
+    starts_.push_back(inputs_.size());
+  }
+  gradient_.assign(inputs_.size(), 0);
+}
+
+void Block::forward(const Shard& shard, const Networks& networks, std::span<const float> parameters,
+                    std::span<const std::uint32_t> members, const std::optional<StepNoise>& noise) {
+  examples_.clear();
+  for (const auto member : members) examples_.push_back(&shard.examples[member]);
+  const auto drawn = noise.value_or(StepNoise());
+  lay_out(shard, networks, drawn.key);
+  const auto run = [&](std::size_t i) {
+    auto& [pass, places] = calls_[i];
+    const auto& named = networks.of(pass.predicate);
+    const std::size_t classes = shard.schema[pass.predicate].classes;
+    pass.outputs.resize(places.size() * classes);
+    named.network->forward(named.part(parameters), shard.features[index(pass.predicate)],
+                           {noise.has_value(), pass.keys, drawn.gumbel, drawn.warp}, pass);
+    for (std::size_t row = 0; row < places.size(); ++row)
+      std::copy_n(&pass.outputs[row * classes], classes, &inputs_[places[row]]);
+  };
+  for_each_index(calls_used_, run, networks.whole_batch());
+  const auto bad = std::ranges::find_if_not(inputs_, [](double value) { return value >= 0 && value <= 1; });
+  if (bad != inputs_.end()) refuse_output(shard, bad - inputs_.begin());
+}
+
+void Block::refuse_output(const Shard& shard, std::size_t place) const {
+  const std::size_t i = std::ranges::upper_bound(starts_, place) - starts_.begin() - 1;
+  const auto atom = shard.atom_text(example(i), example(i).structure().program.variables + place - starts_[i]);
+  if (std::isfinite(inputs_[place])) {
+    throw InputError("the network gave {} for {}; its outputs must be from 0 to 1", inputs_[place], atom);
+  }
+  throw SolveError("the loss is not finite: the network gave {} for {}; lower the learning rate", inputs_[place], atom);
+}
+
+void Block::backward(const Networks& networks, std::span<const float> parameters,
+                     const std::function<std::span<std::int64_t>()>& sum_of_thread) {
+  const auto run = [&](std::size_t i) {
+    auto& [pass, places] = calls_[i];
+    const auto& named = networks.of(pass.predicate);
+    const std::size_t classes = pass.outputs.size() / places.size();
+    pass.output_gradient.resize(pass.outputs.size());
+    for (std::size_t row = 0; row < places.size(); ++row) {
+      std::copy_n(&gradient_[places[row]], classes, &pass.output_gradient[row * classes]);
+    }
+    thread_local std::vector<float> gradient;
+    gradient.resize(named.network->parameter_count());
+    named.network->backward(named.part(parameters), pass, gradient);
+    if (!neural::accumulate(gradient, named.part(sum_of_thread()))) {
+      throw SolveError(
+          "the gradient of the network '{}' is not finite, or beyond {}; lower the learning rate, or scale "
+          "the features or the rule weights",
+          named.name, neural::term_limit);
+    }
+  };
+  for_each_index(calls_used_, run, networks.whole_batch());
+}
+
+}  // namespace deephinge::learn

@@ -1,0 +1,170 @@
+#include "deephinge/learn/evaluate.hpp"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
+#include <absl/strings/match.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "deephinge/base/suggest.hpp"
+
+namespace deephinge::learn {
+namespace {
+
+using Key = absl::InlinedVector<data::Constant, 4>;
+
+/// The arguments that are, or are not, at the given positions.
+Key key_of(std::span<const data::Constant> arguments, std::span<const std::size_t> positions = {}, bool at = false) {
+  Key key;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    if ((std::ranges::count(positions, i) > 0) == at) key.push_back(arguments[i]);
+  }
+  return key;
+}
+
+double ratio(double part, double whole) { return whole == 0 ? 0 : part / whole; }
+
+struct Scored {
+  double predicted;
+  double truth;
+};
+
+std::vector<Scored> scored_pairs(const Evaluator& evaluator, const data::Table& predictions,
+                                 const data::Table& observed, const data::Table& truth) {
+  absl::flat_hash_map<Key, double> truth_of(truth.size());
+  for (std::size_t row = 0; row < truth.size(); ++row) truth_of.emplace(key_of(truth[row]), truth.values[row]);
+  std::vector<Scored> pairs;
+  const auto add = [&](const data::Table& table, bool closed) {
+    for (std::size_t row = 0; row < table.size(); ++row) {
+      const auto found = truth_of.find(key_of(table[row]));
+      if (found != truth_of.end() || closed)
+        pairs.push_back({table.values[row], found != truth_of.end() ? found->second : 0});
+    }
+  };
+  add(predictions, evaluator.close_truth);
+  if (evaluator.include_observed) add(observed, false);
+  return pairs;
+}
+
+std::vector<Figure> continuous_figures(const std::vector<Scored>& pairs) {
+  double absolute = 0;
+  double squared = 0;
+  for (const auto& [predicted, truth] : pairs) {
+    absolute += std::abs(predicted - truth);
+    squared += (predicted - truth) * (predicted - truth);
+  }
+  const auto count = static_cast<double>(pairs.size());
+  return {{"mse", ratio(squared, count), true},
+          {"mae", ratio(absolute, count), true},
+          {"rmse", std::sqrt(ratio(squared, count)), true}};
+}
+
+std::vector<Figure> discrete_figures(const std::vector<Scored>& pairs, double threshold) {
+  std::array<std::array<double, 2>, 2> counts{};  // By prediction, then truth.
+  for (const auto& [predicted, truth] : pairs) ++counts[predicted >= threshold ? 1 : 0][truth >= threshold ? 1 : 0];
+  const auto precision = [&](int side) { return ratio(counts[side][side], counts[side][0] + counts[side][1]); };
+  const auto recall = [&](int side) { return ratio(counts[side][side], counts[0][side] + counts[1][side]); };
+  return {{"f1", ratio(2 * precision(1) * recall(1), precision(1) + recall(1))},
+          {"accuracy", ratio(counts[0][0] + counts[1][1], static_cast<double>(pairs.size()))},
+          {"positive_precision", precision(1)},
+          {"positive_recall", recall(1)},
+          {"negative_precision", precision(0)},
+          {"negative_recall", recall(0)}};
+}
+
+/// Trapezoids under precision and recall, one item at a time from recall 0 and precision 1.
+double area_under_precision(const std::vector<Scored>& ranked, double threshold, bool positive) {
+  const auto wanted = static_cast<double>(
+      std::ranges::count_if(ranked, [&](const Scored& pair) { return (pair.truth >= threshold) == positive; }));
+  double area = 0;
+  double hits = 0;
+  double seen = 0;
+  double precision = 1;
+  for (const auto& pair : ranked) {
+    const double hit = (pair.truth > threshold) == positive ? 1 : 0;
+    hits += hit;
+    const double next = hits / ++seen;
+    area += ratio(hit, wanted) * (std::exchange(precision, next) + next) / 2;
+  }
+  return area;
+}
+
+/// The chance that a positive outranks a negative, with half credit for a tie.
+double area_under_roc(const std::vector<Scored>& ranked, double threshold) {
+  double positives = 0;
+  double negatives = 0;
+  double area = 0;
+  for (auto tie = ranked.begin(); tie != ranked.end();) {
+    const auto end =
+        std::find_if(tie, ranked.end(), [&](const Scored& pair) { return pair.predicted != tie->predicted; });
+    const auto tied =
+        static_cast<double>(std::count_if(tie, end, [&](const Scored& pair) { return pair.truth > threshold; }));
+    const double tied_negatives = static_cast<double>(end - tie) - tied;
+    area += tied_negatives * (positives + tied / 2);
+    positives += tied;
+    negatives += tied_negatives;
+    tie = end;
+  }
+  return positives > 0 && negatives == 0 ? 1 : ratio(area, positives * negatives);
+}
+
+std::vector<Figure> ranking_figures(std::vector<Scored> pairs, double threshold) {
+  std::ranges::stable_sort(pairs, std::greater(), &Scored::predicted);
+  return {{"auroc", area_under_roc(pairs, threshold)},
+          {"positive_auprc", area_under_precision(pairs, threshold, true)},
+          {"negative_auprc", area_under_precision(pairs, threshold, false)}};
+}
+
+std::vector<Figure> categorical_figures(const Evaluator& evaluator, const data::Table& predictions,
+                                        const data::Table& observed, const data::Table& truth) {
+  constexpr double kTie = 1e-6;  // Closer values differ only by the solver's tolerance.
+  struct Choice {
+    std::span<const data::Constant> atom;
+    double value = -1;
+  };
+  absl::flat_hash_map<Key, Choice> chosen;
+  const auto compete = [&](const data::Table& table) {
+    for (std::size_t row = 0; row < table.size(); ++row) {
+      auto& choice = chosen[key_of(table[row], evaluator.category_positions)];
+      if (table.values[row] > choice.value + kTie) choice = {table[row], table.values[row]};
+    }
+  };
+  compete(predictions);
+  if (evaluator.include_observed) compete(observed);
+
+  absl::flat_hash_map<Key, bool> right;
+  for (std::size_t row = 0; row < truth.size(); ++row) {
+    if (truth.values[row] < 1) continue;
+    const auto choice = chosen.find(key_of(truth[row], evaluator.category_positions));
+    const bool hit = choice != chosen.end() && std::ranges::equal(choice->second.atom, truth[row]);
+    const auto group = key_of(truth[row], evaluator.group_positions, !evaluator.group_positions.empty());
+    right.try_emplace(group, true).first->second &= hit;
+  }
+  const auto hits = std::count_if(right.begin(), right.end(), [](const auto& group) { return group.second; });
+  return {{"accuracy", ratio(static_cast<double>(hits), static_cast<double>(right.size()))}};
+}
+
+}  // namespace
+
+std::vector<Figure> evaluate(const Evaluator& evaluator, const data::Table& predictions, const data::Table& observed,
+                             const data::Table& truth) {
+  if (evaluator.kind == EvaluatorKind::categorical) return categorical_figures(evaluator, predictions, observed, truth);
+  auto pairs = scored_pairs(evaluator, predictions, observed, truth);
+  if (evaluator.kind == EvaluatorKind::continuous) return continuous_figures(pairs);
+  if (evaluator.kind == EvaluatorKind::discrete) return discrete_figures(pairs, evaluator.threshold);
+  return ranking_figures(std::move(pairs), evaluator.threshold);
+}
+
+const Figure& representative(const Evaluator& evaluator, const std::vector<Figure>& figures) {
+  std::vector<std::string> names;
+  for (const auto& figure : figures) {
+    if (evaluator.representative.empty() || absl::EqualsIgnoreCase(figure.name, evaluator.representative))
+      return figure;
+    names.push_back(figure.name);
+  }
+  throw InputError("this evaluator has no figure '{}'{}", evaluator.representative,
+                   did_you_mean(evaluator.representative, names));
+}
+
+}  // namespace deephinge::learn

@@ -1,0 +1,56 @@
+#include "update.hpp"
+
+#include <array>
+
+#include "deephinge/learn/rule_weights.hpp"
+#include "deephinge/neural/fixed_point.hpp"
+#include "deephinge/neural/optimiser.hpp"
+#include "parallel.hpp"
+
+namespace deephinge::learn {
+namespace {
+
+void update_networks(const NetworkSettings& settings, std::span<const std::int64_t> sum, double factor, double rate,
+                     TrainingState& state) {
+  constexpr std::size_t kParametersInTask = 8192;
+  const bool adam = settings.optimiser == Optimiser::adam;
+  state.first_moment.resize(sum.size());
+  state.second_moment.resize(adam ? sum.size() : 0);
+  for_each_index((sum.size() + kParametersInTask - 1) / kParametersInTask, [&](std::size_t task) {
+    const std::size_t begin = task * kParametersInTask;
+    const std::size_t count = std::min(kParametersInTask, sum.size() - begin);
+    const auto part = [&](std::vector<float>& values) { return std::span(values).subspan(begin, count); };
+    std::array<float, kParametersInTask> storage;
+    const auto gradient = std::span(storage).first(count);
+    neural::to_float(sum.subspan(begin, count), factor, gradient);
+    if (adam) {
+      neural::adam_step({.learning_rate = rate, .weight_decay = settings.weight_decay}, state.step + 1,
+                        part(state.parameters.network), gradient, part(state.first_moment), part(state.second_moment));
+    } else {
+      neural::sgd_step({rate, settings.momentum, settings.weight_decay}, part(state.parameters.network), gradient,
+                       part(state.first_moment));
+    }
+  });
+}
+
+}  // namespace
+
+void update_parameters(std::span<const rules::Rule> rules, const TrainingSettings& settings, Tally& tally,
+                       std::uint64_t steps, TrainingState& state) {
+  if (tally[Tally::examples] == 0) return;
+  const double factor = settings.reduction == Reduction::sum ? 1 : 1 / static_cast<double>(tally[Tally::examples]);
+  const auto rate_of = [&](const auto& part) { return part.rate * schedule_factor(part.schedule, state.step, steps); };
+  update_networks(settings.network, tally.network_gradient(), factor, rate_of(settings.network), state);
+  if (settings.weights.frozen) return;
+
+  auto& weights = state.parameters.weights;
+  std::vector<double> gradient(weights.size());
+  for (std::size_t rule = 0; rule < gradient.size(); ++rule) gradient[rule] = factor * tally.weight_gradient(rule);
+  const auto before = weights;
+  step_weights(rules, weights, gradient, rate_of(settings.weights), settings.weights);
+  double moved = 0;
+  for (std::size_t rule = 0; rule < weights.size(); ++rule) moved = std::hypot(moved, weights[rule] - before[rule]);
+  state.settled = tally.network_gradient().empty() && moved < settings.weights.settled;
+}
+
+}  // namespace deephinge::learn

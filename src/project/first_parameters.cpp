@@ -1,0 +1,25 @@
+// The parameters that a model has before any training.
+#include "deephinge/learn/rule_weights.hpp"
+#include "deephinge/project/fit.hpp"
+#include "deephinge/project/stored_model.hpp"
+
+namespace deephinge::project {
+
+learn::Parameters initial_parameters(const Project& project) {
+  const auto& settings = project.settings(Phase::learn);
+  learn::Parameters parameters{learn::written_weights(project.rules(Phase::learn)),
+                               project.networks().initial_parameters(settings.training.seed)};
+  if (!settings.start_from.empty()) adopt_parameters(settings.start_from, project, parameters);
+  return parameters;
+}
+
+learn::Parameters untrained_parameters(const Project& project) {
+  for (const auto& [name, network] : project.config().networks) {
+    if (network.weights || !project.settings(Phase::learn).start_from.empty()) continue;
+    throw InputError(network.where,
+                     "the network '{}' is not trained; run train first and give its folder, or name its weights", name);
+  }
+  return initial_parameters(project);
+}
+
+}  // namespace deephinge::project

@@ -1,0 +1,98 @@
+#include "deephinge/project/predictor.hpp"
+
+#include <algorithm>
+
+#include "deephinge/learn/rule_weights.hpp"
+
+namespace deephinge::project {
+namespace {
+
+/// Hard rules become weighted ones; Predictor::weights gives them their true weight.
+std::vector<rules::Rule> relaxed(std::vector<rules::Rule> rules, const Settings& settings) {
+  for (auto& rule : rules) {
+    if (!settings.relax || rule.weight) continue;
+    rule.weight = 1;
+    rule.squared = settings.relax_squared;
+  }
+  return rules;
+}
+
+}  // namespace
+
+Predictor::Predictor(const Project& project, Phase phase, data::Split split, bool learned, const Context& context,
+                     bool bundle)
+    : project_(project),
+      context_(context),
+      phase_(phase),
+      split_(split),
+      written_(project.rules(phase, learned)),
+      learned_rules_(learned && (phase != Phase::infer || !project.settings(phase).clear_rules)
+                         ? project.rules(Phase::learn).size()
+                         : 0),
+      evaluators_(resolve_evaluators(project.config(), phase, context.warn)),
+      shard_(project.load(phase, split, relaxed(written_, project.settings(phase)), {.bundle = bundle}, context)) {}
+
+std::vector<double> Predictor::weights(const learn::Parameters& parameters) const {
+  auto weights = learn::written_weights(written_);
+  std::copy_n(parameters.weights.begin(), learned_rules_, weights.begin());
+  const auto& settings = project_.settings(phase_);
+  double largest = 0;
+  for (const double weight : weights) largest = std::max(largest, weight);
+  const double unit = settings.normalise && largest > 0 ? largest : 1;
+  for (std::size_t rule = 0; rule < weights.size(); ++rule) {
+    if (settings.relax && !written_[rule].weight)
+      weights[rule] = std::max(unit, settings.relax_multiplier * (settings.normalise ? unit : largest));
+  }
+  return weights;
+}
+
+learn::Inference Predictor::infer(const learn::Parameters& parameters, learn::Seconds& seconds,
+                                  const learn::InferenceHooks& hooks) const {
+  return learn::infer(shard_, project_.networks(), {weights(parameters), parameters.network},
+                      project_.settings(phase_).inference, hooks, context_.group, seconds);
+}
+
+std::vector<Metric> Predictor::evaluate(const learn::Inference& inference, const PredictionSink& sink) const {
+  std::vector<Metric> metrics(evaluators_.size());
+  for (const auto id : project_.schema().ids()) {
+    const auto of_this = [&](const NamedEvaluator& named) { return named.evaluator.predicate == id; };
+    const bool evaluated = std::ranges::any_of(evaluators_, of_this);
+    if (!sink && !evaluated) continue;
+    const auto predictions = learn::gather_predictions(shard_, inference, id, context_.group);
+    if (!context_.group.root()) continue;
+    if (sink && !predictions.empty()) sink(id, predictions);
+    const auto read = [&](bool needed, data::Partition partition) {
+      return needed ? project_.source().table(split_, id, partition) : data::Table();
+    };
+    const auto truth = read(evaluated, data::Partition::truth);
+    for (std::size_t i = 0; i < metrics.size(); ++i) {
+      if (!of_this(evaluators_[i]) || truth.empty()) continue;
+      const auto observed = read(evaluators_[i].evaluator.include_observed, data::Partition::observations);
+      metrics[i] = measure(project_.schema(), evaluators_[i], predictions, observed, truth);
+    }
+  }
+  std::erase_if(metrics, [](const Metric& metric) { return metric.figures.empty(); });
+  return metrics;
+}
+
+Metric measure(const rules::Schema& schema, const NamedEvaluator& named, const data::Table& predictions,
+               const data::Table& observed, const data::Table& truth) {
+  Metric metric{schema[named.evaluator.predicate].name, named.name,
+                learn::evaluate(named.evaluator, predictions, observed, truth)};
+  const auto& figure = learn::representative(named.evaluator, metric.figures);
+  metric.score = {figure.value, figure.lower_is_better ? -figure.value : figure.value};
+  return metric;
+}
+
+void require_optimal(const learn::Certificate& certificate) {
+  if (certificate.status == solve::Status::infeasible) {
+    throw SolveError("the model is infeasible: these hard ground rules cannot all hold:{}", certificate.conflict);
+  }
+  if (certificate.status == solve::Status::not_converged) {
+    throw SolveError(
+        "inference did not converge (gap {:.2g}, violation {:.2g}); raise max-sweeps, or loosen gap and violation",
+        certificate.gap, certificate.max_violation);
+  }
+}
+
+}  // namespace deephinge::project

@@ -1,0 +1,117 @@
+#include "deephinge/project/project.hpp"
+
+#include <algorithm>
+
+#include "deephinge/data/dataset.hpp"
+#include "deephinge/rules/parse.hpp"
+
+namespace deephinge::project {
+namespace {
+
+neural::Shape shape_of(const data::Features& features) {
+  const auto& shape = features.shape;
+  if (shape.size() == 1) return {shape[0], 1, 1};
+  return {shape.size() == 2 ? 1 : shape[0], shape[shape.size() - 2], shape.back()};
+}
+
+/// The network that the model file declares for a predicate, sized for its features in every split.
+neural::Network declared_network(const Project& project, PredicateId id) {
+  const auto& predicate = project.schema()[id];
+  const auto& config = project.config()[id];
+  if (config.network.empty()) {
+    throw InputError(config.where,
+                     "{} names no network; declare one under 'networks', or run its Python model through "
+                     "the deephinge Python package",
+                     predicate.name);
+  }
+  auto [spec, input, weights, where] = project.config().networks.at(config.network);
+  for (const auto split : data::kSplits) {
+    if (!project.source().has_features(split, id)) continue;
+    const auto found = shape_of(project.source().features(split, id, {}));
+    if (!input) input = found;
+    if (input->size() == found.size()) continue;
+    throw InputError(where, "the network '{}' takes {} features, but {} has {} in the {} split", config.network,
+                     input->size(), predicate.name, found.size(), name(split));
+  }
+  if (!input)
+    throw InputError(config.where, "the deep predicate {} has no features; list them, or give a dataset with --data",
+                     predicate.name);
+  using Kind = neural::LayerSpec::Kind;
+  if (spec.layers.empty() || (spec.layers.back().kind != Kind::softmax && spec.layers.back().kind != Kind::sigmoid)) {
+    throw InputError(where, "the network '{}' must end in softmax or sigmoid, because atoms lie from 0 to 1",
+                     config.network);
+  }
+  if (!project.settings(Phase::learn).dropout) {
+    for (auto& layer : spec.layers) layer.rate = 0;
+  }
+  neural::Network network(spec, *input);
+  if (network.outputs() != predicate.classes) {
+    throw InputError(where, "the network '{}' has {} outputs, but {} has {} classes", config.network, network.outputs(),
+                     predicate.name, predicate.classes);
+  }
+  return network;
+}
+
+}  // namespace
+
+Project::Project(Config config, Overrides overrides, const std::filesystem::path& dataset, const Context& context,
+                 const NetworkFactory& foreign)
+    : Project(
+          std::move(config), std::move(overrides),
+          [&](const Config& kept) {
+            return dataset.empty() ? listed_data(kept, context.warn) : data::open_dataset(dataset, kept.schema);
+          },
+          context, foreign) {
+  dataset_ = dataset;
+}
+
+Project::Project(Config config, Overrides overrides, const SourceFactory& source, const Context& context,
+                 const NetworkFactory& foreign)
+    : config_(std::make_unique<Config>(std::move(config))), overrides_(std::move(overrides)), warn_(context.warn) {
+  for (const auto phase : kPhases) {
+    settings_[index(phase)] = resolve_settings(*config_, phase, overrides_, context.warn);
+    resolve_evaluators(*config_, phase, context.warn);
+  }
+  source_ = source(*config_);
+  for (const auto id : schema().ids()) {
+    if (!schema()[id].deep()) continue;
+    auto network = foreign ? foreign(*this, id) : nullptr;
+    if (!network) network = learn::native_network(declared_network(*this, id));
+    const auto& declared = (*config_)[id].network;
+    const auto& name = declared.empty() ? schema()[id].name : declared;
+    networks_.attach(id, name, network);
+    if (networks_.of(id).network->parameter_count() != network->parameter_count()) {
+      throw InputError((*config_)[id].where, "the predicates that share the network '{}' need features of one shape",
+                       name);
+    }
+  }
+}
+
+std::vector<rules::Rule> Project::rules(Phase phase, bool learned) const {
+  std::vector<rules::Rule> all;
+  if (phase != Phase::infer || !settings(phase).clear_rules) {
+    all = learned && phase != Phase::learn ? rules(Phase::learn) : config_->common.rules;
+  }
+  std::ranges::copy(config()[phase].rules, std::back_inserter(all));
+  rules::drop_repeated_rules(all, warn_);
+  return all;
+}
+
+learn::Shard Project::load(Phase phase, data::Split split, std::span<const rules::Rule> rules,
+                           learn::ShardOptions options, const Context& context) const {
+  options.warn = context.warn_here;
+  options.rows_per_call = networks_.rows_per_call();
+  options.grounding = {
+      .skip_missing_targets = !settings(phase).require_targets,
+      .memory_limit = static_cast<std::size_t>(settings(phase).memory_limit * 0x1p30),
+      .progress = [&](const ground::Progress& progress) {
+        const std::size_t rule = index(progress.rule);
+        context.report({"grounding",
+                        (static_cast<double>(rule) + progress.fraction) / static_cast<double>(rules.size()),
+                        fmt::format("rule {} of {} ({}), {} ground rules", rule + 1, rules.size(),
+                                    rules[rule].where.text(), progress.rows)});
+      }};
+  return learn::load_shard(*source_, split, schema(), rules, options, context.group);
+}
+
+}  // namespace deephinge::project

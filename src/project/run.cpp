@@ -1,0 +1,202 @@
+// Takes a model through learning and inference to its output folder.
+#include <oneapi/tbb/task_arena.h>
+#include <sys/resource.h>
+
+#include "deephinge/base/file.hpp"
+#include "deephinge/base/stopwatch.hpp"
+#include "deephinge/project/commands.hpp"
+#include "deephinge/project/stored_model.hpp"
+#include "output/folder.hpp"
+#include "output/text.hpp"
+
+namespace deephinge::project {
+namespace {
+
+using Command = RunRequest::Command;
+
+constexpr const char* kSummaryFile = "summary.json";
+constexpr const char* kLearnedRulesFile = "learned.psl";
+
+/// Calls `write` with a sink to the file, or to `print` if there is no path.
+void write_to(const std::filesystem::path& path, const TextSink& print,
+              const std::function<void(const TextSink&)>& write) {
+  if (path.empty()) return write(print);
+  AtomicFile file(path);
+  write([&](std::string_view text) { file.append(text); });
+  file.commit(AtomicFile::Sync::no);
+}
+
+class Run {
+ public:
+  Run(const ModelRequest& model, RunRequest request, const Context& context)
+      : model_(model), request_(std::move(request)), context_(context), open_(open_model(model, context)) {
+    summary_.seconds.load = clock_.seconds();
+    adopt_output_options();
+    if (root() && !request_.output.empty()) claim_folder();
+  }
+
+  Summary finish() {
+    const auto& config = project().config();
+    const bool learns =
+        request_.command == Command::train || (request_.command == Command::config && config.runs(Phase::learn));
+    const bool infers =
+        request_.command == Command::infer ||
+        (request_.command == Command::train ? project().source().has(request_.split) : config.runs(Phase::infer));
+    if (learns) learn();
+    if (infers) infer();
+    write_summary();
+    if (summary_.certificate) require_optimal(*summary_.certificate);
+    return std::move(summary_);
+  }
+
+ private:
+  const Project& project() const { return open_.project; }
+  bool root() const { return context_.group.root(); }
+
+  /// A PSL option of the phase, or of all phases.
+  std::optional<std::string> option(Phase phase, std::string_view name) const {
+    for (const auto* block : {&project().config()[phase], &project().config().common}) {
+      if (const auto found = block->options.find(name); found != block->options.end()) return found->second.value;
+    }
+    return {};
+  }
+
+  void adopt_output_options() {
+    if (request_.output.empty())
+      request_.output = option(Phase::infer, "runtime.inference.output.results.dir").value_or("");
+    if (request_.ground_rules || option(Phase::infer, "runtime.inference.output.groundrules") != "true") return;
+    request_.ground_rules = option(Phase::infer, "runtime.inference.output.groundrules.path").value_or("");
+  }
+
+  /// Only a folder that `train` wrote has a checkpoint. The others can be written again, as PSL's can.
+  void claim_folder() {
+    const auto& folder = folder_.emplace(request_.output, context_.warn);
+    const bool training = request_.command == Command::train;
+    const bool earlier =
+        folder.has(kCheckpointFile) || (training && (folder.has(kSummaryFile) || folder.has(kModelFile)));
+    if (!earlier || request_.overwrite || (request_.resume && folder.has(kCheckpointFile))) return;
+    throw InputError("{}: this folder holds an earlier run; {}replace it with --overwrite, or choose another --output",
+                     request_.output.string(), training && folder.has(kCheckpointFile) ? "go on with --resume, " : "");
+  }
+
+  /// An earlier run's results go once this one has something to put in their place, so that the two never mix.
+  void clear_results(bool with_model) const {
+    if (!folder_) return;
+    std::filesystem::remove(*folder_ / kSummaryFile);
+    for (const auto& predicate : project().schema().predicates) {
+      if (const auto path = *folder_ / (predicate.upper_name() + ".txt"); !is_listed(path))
+        std::filesystem::remove(path);
+    }
+    if (with_model) std::filesystem::remove(*folder_ / kModelFile);
+  }
+
+  bool is_listed(const std::filesystem::path& path) const {
+    std::error_code absent;
+    return std::filesystem::exists(path) &&
+           std::ranges::any_of(project().config().predicates, [&](const auto& predicate) {
+             return std::ranges::any_of(predicate.sources, [&](const DataSource& source) {
+               return !source.path.empty() && std::filesystem::equivalent(source.path, path, absent);
+             });
+           });
+  }
+
+  void learn() {
+    const bool training = request_.command == Command::train;
+    summary_.fit = fit(project(),
+                       {.checkpoint = training && !request_.output.empty() ? request_.output / kCheckpointFile : "",
+                        .resume = request_.resume,
+                        .score_training = training,
+                        .start = open_.trained,
+                        .before_first_checkpoint = [&] { clear_results(true); }},
+                       context_, summary_.seconds);
+    const auto& parameters = open_.trained.emplace(summary_.fit->parameters);
+    summary_.rules = project().rules(Phase::learn);
+    summary_.weights = parameters.weights;
+    summary_.parameters_hash = parameters.hash();
+    if (!root()) return;
+    const auto text = rules_text(summary_.rules, parameters.weights);
+    if (folder_) {
+      clear_results(false);
+      save_model(*folder_ / kModelFile, project(), parameters);
+      write_file(*folder_ / kLearnedRulesFile, text);
+    }
+    if (const auto path = option(Phase::learn, "runtime.learn.output.model.path")) {
+      write_file(*path, text);
+    } else if (!folder_) {
+      request_.print(text);
+    }
+  }
+
+  void infer() {
+    if (request_.command == Command::infer && !project().dataset().empty() && !project().source().has(request_.split)) {
+      throw InputError("{}: this dataset has no {} split; choose one with --split", project().dataset().string(),
+                       name(request_.split));
+    }
+    const Predictor predictor(project(), Phase::infer, request_.split, open_.trained.has_value(), context_);
+    const auto parameters = open_.trained ? *open_.trained : untrained_parameters(project());
+    const auto& shard = predictor.shard();
+    summary_.seconds.load += shard.load_seconds;
+    summary_.seconds.ground += shard.ground_seconds;
+    summary_.rules = shard.rules;
+    summary_.weights = predictor.weights(parameters);
+    summary_.rows_per_rule = shard.rows_per_rule;
+    summary_.parameters_hash = parameters.hash();
+    if (root() && request_.ground_rules) {
+      write_to(*request_.ground_rules, request_.print, [&](const TextSink& sink) {
+        write_ground_rules(project(), request_.split, shard.rules, summary_.weights, sink);
+      });
+    }
+
+    const auto inference = predictor.infer(parameters, summary_.seconds, {.progress = [&](double done) {
+                                             context_.report({"inferring", done});
+                                           }});
+    const auto& certificate = summary_.certificate.emplace(inference.certificate);
+    clear_results(false);
+    if (certificate.status == solve::Status::infeasible) return;
+    if (certificate.untouched > 0)
+      context_.warn(
+          fmt::format("{} targets are in no ground rule that can be violated, and are 0", certificate.untouched));
+    if (certificate.undecoded > 0)
+      context_.warn(
+          fmt::format("{} examples could not be decoded, and keep their continuous values", certificate.undecoded));
+    summary_.metrics =
+        predictor.evaluate(inference, [&](PredicateId id, const data::Table& table) { write_predicate(id, table); });
+  }
+
+  void write_predicate(PredicateId id, const data::Table& table) const {
+    const auto& predicate = project().schema()[id];
+    const auto path = folder_ ? *folder_ / (predicate.upper_name() + ".txt") : "";
+    if (is_listed(path))
+      throw InputError("{}: the predictions would replace this data file; choose another --output", path.string());
+    write_to(path, request_.print, [&](const TextSink& sink) {
+      write_predictions(predicate, table, project().source().symbols(),
+                        folder_ ? PredictionStyle::table : PredictionStyle::atoms, sink);
+    });
+  }
+
+  void write_summary() {
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    summary_.peak_megabytes = context_.group.maximum(static_cast<double>(usage.ru_maxrss) / 1024);
+    summary_.ranks = context_.group.size();
+    summary_.threads = tbb::this_task_arena::max_concurrency();
+    summary_.total_seconds = clock_.seconds();
+    if (folder_) write_file(*folder_ / kSummaryFile, summary_json(summary_, model_, request_.split));
+  }
+
+  const Stopwatch clock_;
+  const ModelRequest& model_;
+  RunRequest request_;
+  const Context& context_;
+  OpenModel open_;
+  std::optional<OutputFolder> folder_;  ///< Only on the root.
+  Summary summary_;
+};
+
+}  // namespace
+
+Summary run(const ModelRequest& model, const RunRequest& request, const Context& context) {
+  return Run(model, request, context).finish();
+}
+
+}  // namespace deephinge::project
