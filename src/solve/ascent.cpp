@@ -6,37 +6,45 @@
 #include "sweep.hpp"
 
 namespace deephinge::solve {
+namespace {
 
-double typical_weight(const State& state, const Component& component) {
+constexpr std::size_t sweeps_before_epochs = 64;
+constexpr std::size_t least_points_for_mean = 4;
+constexpr double longest_epoch = 0.25;  ///< As a part of all sweeps so far.
+constexpr double lopsided = 100;        ///< A ratio of dual and primal movement at which ρ changes at once.
+
+/// The geometric mean, over a sample of the rows; 0 if none has a weight.
+double mean_weight(const State& state, Range rows) {
   constexpr std::uint32_t samples = 1024;
-  double logarithms = 0;
+  double sum = 0;
   double count = 0;
-  std::uint32_t group = std::numeric_limits<std::uint32_t>::max();
+  double last_weight = 1;
   double logarithm = 0;
-  const Range rows = component.soft;
   for (std::uint32_t row = rows.begin; row < rows.end; row += 1 + rows.size() / samples) {
     const double weight = std::abs(state.cost(row).weight);
     if (weight == 0) continue;
-    if (std::exchange(group, state.layout->rows[row].group) != state.layout->rows[row].group) {
-      logarithm = std::log(weight);
-    }
-    logarithms += logarithm;
+    if (std::exchange(last_weight, weight) != weight) logarithm = std::log(weight);
+    sum += logarithm;
     ++count;
   }
-  if (count > 0) return std::exp(logarithms / count);
+  return count > 0 ? std::exp(sum / count) : 0;
+}
 
+}  // namespace
+
+double typical_weight(const State& state, const Component& component) {
+  if (const double weight = mean_weight(state, component.soft); weight > 0) return weight;
   double sum = 0;
-  for (std::uint32_t j = component.variables.begin; j < component.variables.end; ++j) {
-    const OwnCost own = state.own_costs[j];
-    const double size = own.curvature > 0 ? 0.5 * own.curvature : std::abs(own.slope);
-    sum += size;
-    count += size > 0 ? 1 : 0;
+  double count = 0;
+  for (const OwnCost own : part(state.own_costs, component.variables)) {
+    const double weight = own.curvature > 0 ? 0.5 * own.curvature : std::abs(own.slope);
+    sum += weight;
+    count += weight > 0 ? 1 : 0;
   }
   return count > 0 ? sum / count : 1;
 }
 
-Ascent::Ascent(State& state, const Component& component, double typical_weight)
-    : state_(state), component_(component), scale_(0.25) {
+Ascent::Ascent(State& state, const Component& component, double typical_weight) : state_(state), component_(component) {
   measure_stiffness(typical_weight);
   set_proximal_terms();
 }
@@ -44,14 +52,11 @@ Ascent::Ascent(State& state, const Component& component, double typical_weight)
 /// A row that is far heavier than most acts as a hard one: the dual takes care of it, and it must not slow the centre.
 void Ascent::measure_stiffness(double typical_weight) {
   const Layout& layout = *state_.layout;
-  const double base = 2 * typical_weight;
-  for_indices(component_.variables, [&](std::uint32_t j) { state_.proximals[j].stiffness = base; });
-  if (component_.soft.size() == 0) return;
-  const double cap = 4 * typical_weight;
+  for_indices(component_.variables, [&](std::uint32_t j) { state_.proximals[j].stiffness = 2 * typical_weight; });
   sum_rounds(layout, component_, [&](std::uint32_t tile) {
-    for (std::uint32_t row = layout.tiles[tile].begin; row < std::min(layout.tiles[tile].end, component_.soft.end);
-         ++row) {
-      const double weight = std::min(std::abs(state_.cost(row).weight), cap);
+    const Range rows = layout.tiles[tile];
+    for (std::uint32_t row = rows.begin; row < std::min(rows.end, component_.soft.end); ++row) {
+      const double weight = std::min(std::abs(state_.cost(row).weight), 4 * typical_weight);
       for_terms(layout.terms(row), [&](std::uint32_t k) {
         state_.proximals[layout.columns[k]].stiffness += weight * layout.coefficients[k] * layout.coefficients[k];
       });
@@ -61,20 +66,20 @@ void Ascent::measure_stiffness(double typical_weight) {
 }
 
 void Ascent::set_proximal_terms() {
-  has_proximal_ = 0 < sum_chunks(component_.variables, [&](Range variables) {
-                    double total = 0;
-                    for (std::uint32_t j = variables.begin; j < variables.end; ++j) {
-                      const OwnCost own = state_.own_costs[j];
-                      Proximal& proximal = state_.proximals[j];
-                      proximal.centre = state_.values[j];
-                      proximal.rho = std::max(scale_ * proximal.stiffness, own.curvature) - own.curvature;
-                      const double compliance = 1 / (own.curvature + proximal.rho);
-                      state_.responses[j] = {
-                          compliance * (proximal.rho * proximal.centre - own.slope - state_.forces[j]), compliance};
-                      total += proximal.rho;
-                    }
-                    return total;
-                  });
+  const double total = sum_chunks(component_.variables, [&](Range variables) {
+    double sum = 0;
+    for (std::uint32_t j = variables.begin; j < variables.end; ++j) {
+      const OwnCost own = state_.own_costs[j];
+      Proximal& proximal = state_.proximals[j];
+      proximal.centre = state_.values[j];
+      proximal.rho = std::max(scale_ * proximal.stiffness, own.curvature) - own.curvature;
+      const double compliance = 1 / (own.curvature + proximal.rho);
+      state_.responses[j] = {compliance * (proximal.rho * proximal.centre - own.slope - state_.forces[j]), compliance};
+      sum += proximal.rho;
+    }
+    return sum;
+  });
+  has_proximal_ = total > 0;
 }
 
 double Ascent::move_centre() {
@@ -118,9 +123,9 @@ void Ascent::publish() {
 }
 
 bool Ascent::is_epoch_over(double movement_at_mean) const {
-  if (std::max(dual_movement_, primal_movement_) > 100 * std::min(dual_movement_, primal_movement_)) return true;
-  if (epoch_.points() < 4) return false;
-  return movement_at_mean < 0.25 * movement_ || epoch_.sweeps() > 0.25 * sweeps_;
+  if (std::max(dual_movement_, primal_movement_) > lopsided * std::min(dual_movement_, primal_movement_)) return true;
+  if (epoch_.points() < least_points_for_mean) return false;
+  return movement_at_mean < 0.25 * movement_ || epoch_.sweeps() > longest_epoch * sweeps_;
 }
 
 /// One sweep for each full move of the centre can be unstable, as on a grid swept in order; a short enough move is not.
@@ -149,18 +154,16 @@ void Ascent::adapt() {
       set_proximal_terms();
     }
   }
-  if (sweeps_ >= 64) epoch_.begin(state_, component_);
+  if (sweeps_ >= sweeps_before_epochs) epoch_.begin(state_, component_);
   adapt_scale();
 }
 
+/// A larger ρ speeds the multipliers and slows the centre, so it follows the ratio of their movements.
 void Ascent::adapt_scale() {
-  // A larger ρ speeds the multipliers and slows the centre.
-  const double ratio = (dual_movement_ + 1e-300) / (primal_movement_ + 1e-300);
-  dual_movement_ = primal_movement_ = 0;
-  const double band = 2;
-  if (ratio > 1 / band && ratio < band) return;
-  const double most = 3;
-  scale_ = clip(scale_ * clip(std::pow(ratio, 0.25), 1 / most, most), 1e-6, 1e6);
+  constexpr double tiny = std::numeric_limits<double>::min();
+  const double ratio = (std::exchange(dual_movement_, 0) + tiny) / (std::exchange(primal_movement_, 0) + tiny);
+  if (ratio > 0.5 && ratio < 2) return;
+  scale_ = clip(scale_ * clip(std::sqrt(std::sqrt(ratio)), 1.0 / 3, 3), 1e-6, 1e6);
   set_proximal_terms();
 }
 

@@ -6,7 +6,7 @@
 
 namespace deephinge::solve {
 
-/// The geometric mean of the soft and folded rows' weights, as a scale for multipliers.
+/// A scale for the multipliers: the mean weight of the soft rows or, without any, of the variables' own costs.
 double typical_weight(const State& state, const Component& component);
 
 class Ascent {
@@ -14,7 +14,7 @@ class Ascent {
   /// Starts from the state's values, multipliers and forces.
   Ascent(State& state, const Component& component, double typical_weight);
 
-  /// One sweep, and a move of the centre. Returns how much both moved, in units of energy.
+  /// A move of the centre, and one sweep. Returns how much both moved, in units of energy.
   double iterate();
 
   /// Writes the state's values and forces, for a certificate.
@@ -35,7 +35,7 @@ class Ascent {
 
   State& state_;
   const Component& component_;
-  double scale_;              ///< ρ + curvature = scale · stiffness, unless the curvature alone is more.
+  double scale_ = 0.25;       ///< ρ + curvature = scale · stiffness, unless the curvature alone is more.
   double stride_ = 1;         ///< What part of the way to y the centre moves.
   bool has_proximal_ = true;  ///< Whether any ρ is positive.
   std::size_t sweeps_ = 0;

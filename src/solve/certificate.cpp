@@ -1,6 +1,6 @@
 #include "certificate.hpp"
 
-#include <numeric>
+#include <algorithm>
 
 namespace deephinge::solve {
 namespace {
@@ -110,7 +110,7 @@ void prune(Combination& combination, Range hard, std::span<const double> directi
 
 void gather_forces(State& state, const Component& component) {
   const Layout& layout = *state.layout;
-  std::fill_n(state.forces.begin() + component.variables.begin, component.variables.size(), 0.0);
+  std::ranges::fill(part(state.forces, component.variables), 0.0);
   sum_rounds(layout, component, [&](std::uint32_t tile) {
     for (std::uint32_t row = layout.tiles[tile].begin; row < layout.tiles[tile].end; ++row) {
       const double multiplier = state.multipliers[row];

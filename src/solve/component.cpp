@@ -1,6 +1,7 @@
 #include "component.hpp"
 
-#include <optional>
+#include <array>
+#include <memory>
 
 #include "ascent.hpp"
 #include "interior.hpp"
@@ -17,22 +18,19 @@ class Snapshot {
  public:
   void take(State& state, const Component& component) {
     numbers_.clear();
-    for (const auto part : parts(state, component)) numbers_.insert(numbers_.end(), part.begin(), part.end());
+    for (const auto some : parts(state, component)) numbers_.insert(numbers_.end(), some.begin(), some.end());
   }
 
   void restore(State& state, const Component& component) const {
     const double* next = numbers_.data();
-    for (const auto part : parts(state, component)) {
-      std::copy_n(next, part.size(), part.begin());
-      next += part.size();
+    for (const auto some : parts(state, component)) {
+      std::copy_n(next, some.size(), some.begin());
+      next += some.size();
     }
   }
 
  private:
   static std::array<std::span<double>, 4> parts(State& state, const Component& component) {
-    const auto part = [](Buffer<double>& all, Range range) {
-      return std::span(all).subspan(range.begin, range.size());
-    };
     return {part(state.values, component.variables), part(state.forces, component.variables),
             part(state.multipliers, component.soft), part(state.multipliers, component.hard)};
   }
@@ -58,7 +56,7 @@ class ComponentSolver {
       ascent_.publish();
       const double excess = judge();
       if (is_over(excess) || ascent_.sweeps() >= request_.max_sweeps || finds_conflict_in_drift()) break;
-      if (ascent_.sweeps() >= sweeps_for_polish && meets(request_.needed)) break;
+      if (ascent_.sweeps() >= sweeps_for_polish && is_good_enough()) break;
       if (is_time_for_interior() && finishes_by_interior()) break;
       ascent_.adapt();
       small = movement / (excess * excess);
@@ -88,12 +86,17 @@ class ComponentSolver {
   }
 
   static bool is_over(double excess) { return excess <= 1 || !std::isfinite(excess); }
-  bool meets(const Goal& goal) const { return goal.excess(outcome_.certificate) <= 1; }
+
+  bool is_good_enough() const {
+    Goal goal = request_.needed;
+    goal.absolute_gap = std::max(goal.absolute_gap, request_.rounding);
+    return goal.excess(outcome_.certificate) <= 1;
+  }
 
   /// If the hard rows conflict, their multipliers run away along a direction that proves it.
   bool finds_conflict() {
     if (outcome_.certificate.violation <= request_.needed.violation) return false;
-    const auto present = std::span(state_.multipliers).subspan(component_.hard.begin, component_.hard.size());
+    const auto present = part(state_.multipliers, component_.hard);
     earlier_multipliers_.resize(present.size());
     std::vector<double> direction(present.size());
     std::transform(present.begin(), present.end(), earlier_multipliers_.begin(), direction.begin(), std::minus<>());
@@ -115,7 +118,7 @@ class ComponentSolver {
     const double density =
         component_.rounds.size() > 0 ? 1.0 * component_.swept_rows() / component_.variables.size() : 0;
     if (tried_interior_ || sweeps < clip(250 * density, 200, 4000)) return false;
-    if (!system_) system_.emplace(*state_.layout, component_);
+    if (!system_) system_ = std::make_unique<SaddleSystem>(*state_.layout, component_);
     constexpr double factorisations = 20;
     constexpr double multiplications_per_row = 20;
     return factorisations * system_->work() < 2 * sweeps * multiplications_per_row * component_.swept_rows();
@@ -124,13 +127,12 @@ class ComponentSolver {
   /// Leaves the best point that either method has found.
   bool finishes_by_interior() {
     tried_interior_ = true;
-    const auto rank = [&] { return std::pair(!meets(request_.needed), request_.wanted.excess(outcome_.certificate)); };
+    const auto rank = [&] { return std::pair(!is_good_enough(), request_.wanted.excess(outcome_.certificate)); };
     Snapshot ascent_point;
     ascent_point.take(state_, component_);
     Snapshot best_point = ascent_point;
     auto best = rank();
-    InteriorPoint interior(state_, component_, *system_,
-                           typical_weight_);  // NOLINT(bugprone-unchecked-optional-access)
+    InteriorPoint interior(state_, component_, *system_, typical_weight_);
     for (int step = 0; step < interior_steps && interior.step(); ++step) {
       ++outcome_.sweeps;
       const double excess = judge();
@@ -154,7 +156,7 @@ class ComponentSolver {
   Outcome outcome_;
   std::vector<double> earlier_multipliers_;
   std::size_t next_conflict_search_ = sweeps_before_conflict;
-  std::optional<SaddleSystem> system_;
+  std::unique_ptr<SaddleSystem> system_;
   bool tried_interior_ = false;
 };
 

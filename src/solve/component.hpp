@@ -16,7 +16,8 @@ struct Outcome {
 /// What is asked of a component.
 struct Request {
   Goal needed;
-  Goal wanted;  ///< No looser than `needed`; pursued only for as long as that is cheap.
+  Goal wanted;          ///< No looser than `needed`; pursued only for as long as that is cheap.
+  double rounding = 0;  ///< A gap that rounding alone may leave.
   std::size_t max_sweeps = 0;
   const std::function<void(const Progress&)>* progress = nullptr;
 };

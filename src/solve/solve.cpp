@@ -22,9 +22,9 @@ class Run {
  public:
   Run(State& state, const Values& values, const Options& options)
       : state_(state), layout_(*state.layout), values_(values), options_(options) {
+    for (const Cost& cost : state.costs) heaviest_ = std::max(heaviest_, std::abs(cost.weight));
     // Gaps are relative to at least 1, but that would ask nothing of a model whose weights are all tiny.
-    for (const Cost& cost : state.costs) unit_ = std::max(unit_, std::abs(cost.weight));
-    unit_ = unit_ == 0 ? 1 : std::min(unit_, 1.0);
+    if (heaviest_ > 0) unit_ = std::min(heaviest_, 1.0);
   }
 
   void start_from(const WarmStart& warm) {
@@ -114,7 +114,7 @@ class Run {
   template <class Predicate>
   Outcome solve_some(Range numbers, const Predicate& is_chosen) {
     Outcome outcome;
-    for (const Component& component : std::span(layout_.components).subspan(numbers.begin, numbers.size())) {
+    for (const Component& component : part(layout_.components, numbers)) {
       if (!is_chosen(component)) continue;
       const double energy_offset = fold(state_, component, values_.tilt);
       start(component);
@@ -124,15 +124,15 @@ class Run {
   }
 
   void start(const Component& component) {
-    for (const Range rows : {component.soft, component.hard}) {
-      for_chunks(rows, [&](Range some) {
-        std::fill_n(state_.leases.begin() + some.begin, some.size(), 0);
-        if (!is_warm_) std::fill_n(state_.multipliers.begin() + some.begin, some.size(), 0.0);
-        for (std::uint32_t row = some.begin; is_warm_ && row < some.end; ++row) {
-          state_.multipliers[row] = clip(state_.multipliers[row], state_.cost(row).low, state_.cost(row).high);
-        }
-      });
-    }
+    const auto start_rows = [&](Range rows) {
+      std::ranges::fill(part(state_.leases, rows), 0);
+      if (!is_warm_) std::ranges::fill(part(state_.multipliers, rows), 0.0);
+      for (std::uint32_t row = rows.begin; is_warm_ && row < rows.end; ++row) {
+        state_.multipliers[row] = clip(state_.multipliers[row], state_.cost(row).low, state_.cost(row).high);
+      }
+    };
+    for_chunks(component.soft, start_rows);
+    for_chunks(component.hard, start_rows);
     if (is_warm_) return gather_forces(state_, component);
     for_indices(component.variables, [&](std::uint32_t j) {
       state_.values[j] = state_.own_costs[j].minimiser(state_.box);
@@ -144,7 +144,8 @@ class Run {
     const std::size_t tied = state_.values.size() - layout_.components.front().variables.size();
     const double share = component.variables.size() / static_cast<double>(tied);
     const Goal needed{share * absolute_gap_, relative_gap_, energy_offset, options_.violation};
-    Request request{needed, needed, options_.max_sweeps};
+    const double rounding = 1e-15 * heaviest_ * (component.variables.size() + component.swept_rows());
+    Request request{needed, needed, rounding, options_.max_sweeps};
     if (options_.polish && component.swept_rows() < rows_for_polish) {
       request.wanted = {std::min(needed.absolute_gap, polished * unit_), std::min(needed.relative_gap, polished),
                         energy_offset, std::min(needed.violation, polished)};
@@ -158,7 +159,8 @@ class Run {
   const Layout& layout_;
   const Values& values_;
   const Options& options_;
-  double unit_ = 0;
+  double heaviest_ = 0;
+  double unit_ = 1;
   double absolute_gap_ = 0;  ///< For all components together.
   double relative_gap_ = 0;
   bool is_warm_ = false;

@@ -71,6 +71,11 @@ struct State {
   }
 };
 
+template <class Numbers>
+auto part(Numbers& numbers, Range range) {
+  return std::span(numbers).subspan(range.begin, range.size());
+}
+
 /// Sizes the state, and sets its costs and constants.
 void load(State& state, const Layout& layout, const Values& values);
 

@@ -57,6 +57,37 @@ TEST(Optimality, HoldsForEachFamily) {
   }
 }
 
+TEST(Optimality, HoldsForRowsOfVeryDifferentScales) {
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    SCOPED_TRACE(seed);
+    Model model = random_model(seed, {});
+    Program& program = model.program;
+    Random random(seed);
+    for (std::size_t row = 0; row < program.rows(); ++row) {
+      const double factor = std::pow(10, random.uniform(-3, 3));
+      program.constants[row] *= factor;
+      for (std::size_t k = program.starts[row]; k < program.starts[row + 1]; ++k) program.coefficients[k] *= factor;
+    }
+    expect_optimal(model, solved(model), 1e-3);
+  }
+}
+
+// Sweeps in order send growing waves across a grid, and the links make this one too dense to factorise.
+TEST(Optimality, HoldsOnAGridWithLongLinks) {
+  constexpr std::size_t side = 100;
+  Random random(1);
+  Model model(side * side);
+  model.rule(absolute, 1);
+  for (std::size_t j = 0; j + side < side * side; ++j) {
+    model.row({{j, 1}, {j + 1, -1}}, 0);
+    model.row({{j, 1}, {j + side, -1}}, 0);
+    if (j % 2 == 0) model.row({{j, 1}}, -random.uniform());
+  }
+  model.rule(hinge, 0.01);
+  for (const auto& [a, b] : families::draw_edges(random, side * side, 3000, 1, 1)) model.row({{a, 1}, {b, -1}}, 0);
+  expect_optimal(model, solved(model, {.gap = 1e-3, .max_sweeps = 3000}), 1e-3);
+}
+
 TEST(Optimality, TheGapBoundsTheTrueErrorAtALooseTolerance) {
   for (std::uint64_t seed = 0; seed < 200; ++seed) {
     const Model model = random_model(seed, {});
