@@ -100,6 +100,7 @@ void add_all() {
     const RowKind kind = row_kind;
     add_large("classification/random/" + name, [=](Random& r) { return classification(r, 20'000, kind, 1); });
     add_large("classification/skewed/" + name, [=](Random& r) { return classification(r, 20'000, kind, 3); });
+    add_large("classification/scored/" + name, [=](Random& r) { return scored_classification(r, 18'000, kind); });
     add_large("links/hard_symmetry/" + name, [=](Random& r) { return links(r, 102, kind, RowKind::equality); });
     add_large("links/heavy_symmetry/" + name, [=](Random& r) { return links(r, 102, kind, kind); });
   }

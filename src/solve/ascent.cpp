@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "certificate.hpp"
 #include "sweep.hpp"
 
 namespace deephinge::solve {
@@ -106,7 +105,7 @@ double Ascent::iterate() {
                                  [&](std::uint32_t tile) { return sweep_tile(state_, tile, sweeps_ == 0); });
   ++sweeps_;
   // Before the first epoch things change quickly, and only the last sweeps count.
-  const double memory = epoch_.points() > 0 ? 1 : 0.5;
+  const double memory = is_in_epoch_ ? 1 : 0.5;
   dual_movement_ = memory * dual_movement_ + dual;
   primal_movement_ = memory * primal_movement_ + primal;
   return movement_ = dual + primal;
@@ -142,26 +141,29 @@ void Ascent::adapt_stride(double movement_at_mean) {
   }
 }
 
-void Ascent::adapt() {
-  const std::size_t stretch = sweeps_ - std::exchange(adapted_at_, sweeps_);
-  if (epoch_.points() > 0) {
-    const double movement_at_mean = epoch_.add(state_, component_, stretch);
-    if (!is_epoch_over(movement_at_mean)) return;
-    adapt_stride(movement_at_mean);
-    if (movement_at_mean < 0.5 * movement_) {
-      epoch_.move_to_mean(state_, component_);
-      certify(state_, component_);  // For its choice of working rows.
-      set_proximal_terms();
-    }
-  }
-  if (sweeps_ >= sweeps_before_epochs) epoch_.begin(state_, component_);
-  adapt_scale();
+bool Ascent::restarts() {
+  const std::size_t stretch = sweeps_ - std::exchange(recorded_at_, sweeps_);
+  if (!is_in_epoch_) return false;
+  const double movement_at_mean = epoch_.add(state_, component_, stretch);
+  is_in_epoch_ = !is_epoch_over(movement_at_mean);
+  if (is_in_epoch_) return false;
+  adapt_stride(movement_at_mean);
+  if (movement_at_mean >= movement_) return false;
+  epoch_.move_to_mean(state_, component_);
+  set_proximal_terms();
+  return true;
 }
 
-/// A larger ρ speeds the multipliers and slows the centre, so it follows the ratio of their movements.
-void Ascent::adapt_scale() {
+/// A larger ρ speeds the multipliers and slows the centre, so it follows the ratio of their movements. It also leaves
+/// the forces further out of balance, so it is kept smaller while they are what lags.
+void Ascent::adapt(double row_lag) {
+  if (is_in_epoch_) return;
+  is_in_epoch_ = sweeps_ >= sweeps_before_epochs;
+  if (is_in_epoch_) epoch_.begin(state_, component_);
+
   constexpr double tiny = std::numeric_limits<double>::min();
-  const double ratio = (std::exchange(dual_movement_, 0) + tiny) / (std::exchange(primal_movement_, 0) + tiny);
+  const double lean = clip(std::sqrt(row_lag), 0.1, 1);
+  const double ratio = lean * (std::exchange(dual_movement_, 0) + tiny) / (std::exchange(primal_movement_, 0) + tiny);
   if (ratio > 0.5 && ratio < 2) return;
   scale_ = clip(scale_ * clip(std::sqrt(std::sqrt(ratio)), 1.0 / 3, 3), 1e-6, 1e6);
   set_proximal_terms();

@@ -20,8 +20,11 @@ class Ascent {
   /// Writes the state's values and forces, for a certificate.
   void publish();
 
-  /// After `publish`: learns from the sweeps since the last call, and may change ρ or restart.
-  void adapt();
+  /// After `publish`: records the point. True if it was replaced by a mean, which then needs a certificate.
+  bool restarts();
+
+  /// After `restarts`: tunes ρ to the last sweeps, and to the certificate's `row_lag`.
+  void adapt(double row_lag);
 
   std::size_t sweeps() const { return sweeps_; }
 
@@ -31,7 +34,6 @@ class Ascent {
   double move_centre();
   bool is_epoch_over(double movement_at_mean) const;
   void adapt_stride(double movement_at_mean);
-  void adapt_scale();
 
   State& state_;
   const Component& component_;
@@ -39,11 +41,12 @@ class Ascent {
   double stride_ = 1;         ///< What part of the way to y the centre moves.
   bool has_proximal_ = true;  ///< Whether any ρ is positive.
   std::size_t sweeps_ = 0;
-  std::size_t adapted_at_ = 0;  ///< In sweeps.
-  double movement_ = 0;         ///< Of the last sweep.
-  double dual_movement_ = 0;    ///< Since ρ was last considered.
+  std::size_t recorded_at_ = 0;  ///< In sweeps.
+  double movement_ = 0;          ///< Of the last sweep.
+  double dual_movement_ = 0;     ///< Since ρ was last considered.
   double primal_movement_ = 0;
   Epoch epoch_;
+  bool is_in_epoch_ = false;
   double orbit_movement_ = infinity;  ///< For each sweep of the last epoch, if that was an orbit.
 };
 

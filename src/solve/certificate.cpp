@@ -15,7 +15,7 @@ Certificate certify_variables(const State& state, Range variables) {
     const double y = state.values[j];
     const double best = lagrangian.minimiser(state.box);
     sum.energy += own.at(y);
-    sum.slack += (y - best) * (0.5 * own.curvature * (y + best) + lagrangian.slope);
+    sum.variable_slack += (y - best) * (0.5 * own.curvature * (y + best) + lagrangian.slope);
   }
   return sum;
 }
@@ -48,7 +48,7 @@ Certificate certify_tile(State& state, std::uint32_t tile) {
     } else {
       const double energy = cost.weight * potential(cost.kind, d);
       sum.energy += energy;
-      sum.slack += energy - multiplier * (d - 0.5 * cost.softness * multiplier);
+      sum.row_slack += energy - multiplier * (d - 0.5 * cost.softness * multiplier);
     }
     const int idle = (int{multiplier == cost.low} & int{d <= 0}) | (int{multiplier == cost.high} & int{d >= 0});
     const int lease = std::max(leases[row] - 1, (1 - idle) * full_lease);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "state.hpp"
@@ -10,17 +11,18 @@ namespace deephinge::solve {
 
 struct Certificate {
   double energy = 0;  ///< Without the constant part of the folded rows.
-  /// The energy less the dual bound is slack − hard_work. Summing these parts avoids the cancellation of the two.
-  double slack = 0;
-  double hard_work = 0;  ///< Σ multiplier · d over the hard rows.
+  // The energy less the dual bound is variable_slack + row_slack − hard_work. Summing these avoids cancellation.
+  double variable_slack = 0;  ///< From forces that are out of balance.
+  double row_slack = 0;       ///< From multipliers that do not match their soft rows' d.
+  double hard_work = 0;       ///< Σ multiplier · d over the hard rows.
   double violation = 0;
 
   /// Also covers, to first order, the energy that violating the hard rows has saved.
-  double gap() const { return slack + std::abs(hard_work); }
+  double gap() const { return variable_slack + row_slack + std::abs(hard_work); }
 
   Certificate operator+(const Certificate& other) const {
-    return {energy + other.energy, slack + other.slack, hard_work + other.hard_work,
-            std::max(violation, other.violation)};
+    return {energy + other.energy, variable_slack + other.variable_slack, row_slack + other.row_slack,
+            hard_work + other.hard_work, std::max(violation, other.violation)};
   }
 };
 
@@ -36,6 +38,12 @@ struct Goal {
   /// By what factor a certificate falls short: at most 1 if it meets the goal.
   double excess(const Certificate& certificate) const {
     return std::max(certificate.gap() / gap_at(certificate.energy), certificate.violation / violation);
+  }
+
+  /// How much further the rows are from the goal than the variables are; a part that is near enough counts as 1/2.
+  double row_lag(Certificate certificate) const {
+    const double variable_excess = std::exchange(certificate.variable_slack, 0) / gap_at(certificate.energy);
+    return std::max(excess(certificate), 0.5) / std::max(variable_excess, 0.5);
   }
 };
 

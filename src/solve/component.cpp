@@ -21,6 +21,8 @@ class Snapshot {
     for (const auto some : parts(state, component)) numbers_.insert(numbers_.end(), some.begin(), some.end());
   }
 
+  bool empty() const { return numbers_.empty(); }
+
   void restore(State& state, const Component& component) const {
     const double* next = numbers_.data();
     for (const auto some : parts(state, component)) {
@@ -56,11 +58,14 @@ class ComponentSolver {
       ascent_.publish();
       const double excess = judge();
       if (is_over(excess) || ascent_.sweeps() >= request_.max_sweeps || finds_conflict_in_drift()) break;
-      if (ascent_.sweeps() >= sweeps_for_polish && is_good_enough()) break;
+      keep_if_good_enough();
+      if (ascent_.sweeps() >= sweeps_for_polish && !fallback_.empty()) break;
       if (is_time_for_interior() && finishes_by_interior()) break;
-      ascent_.adapt();
+      if (ascent_.restarts() && is_over(judge())) break;
+      ascent_.adapt(goal.row_lag(outcome_.certificate));
       small = movement / (excess * excess);
     }
+    if (!fallback_.empty() && !is_good_enough()) return_to(fallback_);
     outcome_.sweeps += ascent_.sweeps();
     return std::move(outcome_);
   }
@@ -93,15 +98,28 @@ class ComponentSolver {
     return goal.excess(outcome_.certificate) <= 1;
   }
 
+  /// Polishing can lose a good point, as when hard rows conflict by less than the tolerance.
+  void keep_if_good_enough() {
+    if (is_good_enough() && ascent_.sweeps() >= sweeps_before_conflict) fallback_.take(state_, component_);
+  }
+
+  void return_to(const Snapshot& point) {
+    point.restore(state_, component_);
+    judge();
+  }
+
   /// If the hard rows conflict, their multipliers run away along a direction that proves it.
   bool finds_conflict() {
-    if (outcome_.certificate.violation <= request_.needed.violation) return false;
+    // A conflict within the tolerance counts only once it has long kept the gap from closing.
+    const double tolerance = request_.needed.violation;
+    const bool is_late = ascent_.sweeps() >= sweeps_for_polish;
+    if (!fallback_.empty() || outcome_.certificate.violation <= (is_late ? 0 : tolerance)) return false;
     const auto present = part(state_.multipliers, component_.hard);
     earlier_multipliers_.resize(present.size());
     std::vector<double> direction(present.size());
     std::transform(present.begin(), present.end(), earlier_multipliers_.begin(), direction.begin(), std::minus<>());
     std::copy(present.begin(), present.end(), earlier_multipliers_.begin());
-    const double margin = 0.5 * std::min(request_.needed.violation, 1e-6);
+    const double margin = is_late ? 1e-10 : 0.5 * std::min(tolerance, 1e-6);
     outcome_.conflict = find_conflict(state_, component_, std::move(direction), margin);
     return !outcome_.conflict.empty();
   }
@@ -117,35 +135,32 @@ class ComponentSolver {
     const auto sweeps = static_cast<double>(ascent_.sweeps());
     const double density =
         component_.rounds.size() > 0 ? 1.0 * component_.swept_rows() / component_.variables.size() : 0;
-    if (tried_interior_ || sweeps < clip(250 * density, 200, 4000)) return false;
+    if (tried_interior_ || sweeps < clip(100 * density * density, 200, 5000)) return false;
     if (!system_) system_ = std::make_unique<SaddleSystem>(*state_.layout, component_);
     constexpr double factorisations = 20;
     constexpr double multiplications_per_row = 20;
     return factorisations * system_->work() < 2 * sweeps * multiplications_per_row * component_.swept_rows();
   }
 
-  /// Leaves the best point that either method has found.
+  /// If it gets nowhere, ascent goes on from where it was.
   bool finishes_by_interior() {
     tried_interior_ = true;
-    const auto rank = [&] { return std::pair(!is_good_enough(), request_.wanted.excess(outcome_.certificate)); };
     Snapshot ascent_point;
     ascent_point.take(state_, component_);
-    Snapshot best_point = ascent_point;
-    auto best = rank();
+    double least_excess = infinity;
     InteriorPoint interior(state_, component_, *system_, typical_weight_);
     for (int step = 0; step < interior_steps && interior.step(); ++step) {
       ++outcome_.sweeps;
       const double excess = judge();
       if (excess <= 1 || finds_conflict()) return true;
       if (!std::isfinite(excess)) break;
-      if (rank() >= best) continue;
-      best = rank();
-      best_point.take(state_, component_);
+      if (excess >= least_excess || !is_good_enough()) continue;
+      least_excess = excess;
+      fallback_.take(state_, component_);
     }
-    const bool is_enough = !best.first;
-    (is_enough ? best_point : ascent_point).restore(state_, component_);
-    judge();
-    return is_enough;
+    const bool has_result = least_excess < infinity;
+    return_to(has_result ? fallback_ : ascent_point);
+    return has_result;
   }
 
   State& state_;
@@ -154,6 +169,7 @@ class ComponentSolver {
   double typical_weight_;
   Ascent ascent_;
   Outcome outcome_;
+  Snapshot fallback_;
   std::vector<double> earlier_multipliers_;
   std::size_t next_conflict_search_ = sweeps_before_conflict;
   std::unique_ptr<SaddleSystem> system_;

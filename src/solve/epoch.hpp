@@ -19,7 +19,7 @@ class Epoch {
   /// Sets the state's values, multipliers and forces.
   void move_to_mean(State& state, const Component& component) const;
 
-  /// With the first; 0 before `begin`.
+  /// With the first.
   std::size_t points() const { return points_; }
   std::size_t sweeps() const { return sweeps_; }
 

@@ -13,8 +13,8 @@ constexpr double polished = 1e-9;
 
 /// The outcome of several components, with the first one's conflict.
 Outcome combine(Outcome a, Outcome b) {
-  return {a.certificate + Certificate{0, b.certificate.gap(), 0, b.certificate.violation}, std::max(a.sweeps, b.sweeps),
-          std::move(a.conflict.empty() ? b.conflict : a.conflict)};
+  return {a.certificate + Certificate{.row_slack = b.certificate.gap(), .violation = b.certificate.violation},
+          std::max(a.sweeps, b.sweeps), std::move(a.conflict.empty() ? b.conflict : a.conflict)};
 }
 
 /// One solve of all components.
@@ -37,9 +37,10 @@ class Run {
   }
 
   void solve_into(Solution& solution) {
-    // With several components, half the gap is shared out by size, and half by energy.
-    relative_gap_ = layout_.components.size() > 2 ? 0.5 * options_.gap : options_.gap;
-    absolute_gap_ = relative_gap_ * unit_;
+    // With several components, most of the gap is shared out by energy, and the rest by size.
+    const bool is_shared = layout_.components.size() > 2;
+    relative_gap_ = (is_shared ? 0.8 : 1) * options_.gap;
+    absolute_gap_ = (is_shared ? 0.2 : 1) * options_.gap * unit_;
     solution.sweeps = 0;
     solve_all(solution);
     // Negative energies may have cancelled positive ones, which leaves less room than the components took.

@@ -178,6 +178,16 @@ inline Model classification(Random& random, std::size_t nodes, RowKind kind, dou
   return model;
 }
 
+/// The same, with a local classifier's score for each atom, at which linear hinges leave fractional ties.
+inline Model scored_classification(Random& random, std::size_t nodes, RowKind kind) {
+  Model model = classification(random, nodes, kind, 2);
+  model.rule(kind, 5);
+  for (std::size_t j = 0; j < model.program.variables; ++j) {
+    model.row({{j, -1}}, std::pow(random.uniform(), j % 5 == j / 5 % 5 ? 0.5 : 3));
+  }
+  return model;
+}
+
 /// Who knows whom: transitive, symmetric, and likelier between similar people. About people³ rows.
 inline Model links(Random& random, std::size_t people, RowKind kind, RowKind symmetry) {
   Model model(people * people);

@@ -168,6 +168,19 @@ TEST(Infeasible, IsProvedWithFewRowsInRandomPrograms) {
   }
 }
 
+TEST(Infeasible, ByLessThanTheToleranceIsOptimal) {
+  for (const double step : {1e-8, 1e-7}) {
+    Model model(8);
+    model.prior(squared_hinge, 1);
+    model.rule(hinge, 1);
+    model.row({{5, -1}}, 0.75);
+    add_cycle(model, step);
+    const Solution solution = solved(model);
+    EXPECT_EQ(solution.status, Status::optimal);
+    EXPECT_NEAR(solution.values[6], 1.0 / 6, 1e-3);
+  }
+}
+
 TEST(Infeasible, IsProvedInALargeComponent) {
   Random random(1);
   Model model = families::classification(random, 1000, hinge, 1);
