@@ -39,20 +39,18 @@ void add_inline_row(const DataSource& source, const rules::Predicate& predicate,
     throw InputError(source.where, "{}", *problem);
 }
 
-void require_distinct_truth(const Config& config, Phase phase, PredicateId predicate, const data::Table& truth,
-                            const data::Symbols& symbols) {
+}  // namespace
+
+void require_distinct_truth(const rules::Predicate& predicate, const data::Table& truth, const data::Symbols& symbols,
+                            const std::function<Location(std::size_t)>& locate_row) {
   absl::flat_hash_map<absl::Span<const data::Constant>, std::size_t> rows(truth.size());
   for (std::size_t row = 0; row < truth.size(); ++row) {
     const auto [first, fresh] = rows.emplace(absl::MakeConstSpan(truth[row].data(), truth.arity), row);
     if (fresh) continue;
-    throw InputError(locate(config, phase, predicate, data::Partition::truth, row),
-                     "the truth of {} is also given at {}; remove one of the rows",
-                     data::atom_text(config.schema[predicate].name, truth[row], symbols),
-                     locate(config, phase, predicate, data::Partition::truth, first->second).text());
+    throw InputError(locate_row(row), "the truth of {} is also given at {}; remove one of the rows",
+                     data::atom_text(predicate.name, truth[row], symbols), locate_row(first->second).text());
   }
 }
-
-}  // namespace
 
 data::Facts load_facts(const Config& config, Phase phase, data::Symbols& symbols, const Warn& warn) {
   std::vector<Loading> loadings;
@@ -74,7 +72,9 @@ data::Facts load_facts(const Config& config, Phase phase, data::Symbols& symbols
   }
   for (std::size_t i = 0; i < config.predicates.size(); ++i) {
     const auto predicate = static_cast<PredicateId>(i);
-    require_distinct_truth(config, phase, predicate, facts.at(predicate, data::Partition::truth), symbols);
+    require_distinct_truth(
+        config.schema[predicate], facts.at(predicate, data::Partition::truth), symbols,
+        [&](std::size_t row) { return locate(config, phase, predicate, data::Partition::truth, row); });
   }
   return facts;
 }

@@ -14,7 +14,46 @@ neural::Shape shape_of(const data::Features& features) {
   return {shape.size() == 2 ? 1 : shape[0], shape[shape.size() - 2], shape.back()};
 }
 
-/// The network that the model file declares for a predicate, sized for its features in every split.
+bool is_flat(neural::Shape shape) { return shape.height == 1 && shape.width == 1; }
+
+/// A flat row may stand for an image and the reverse, but images must have the same axes.
+bool fits(neural::Shape found, neural::Shape input) {
+  return is_flat(found) || is_flat(input) ? found.size() == input.size() : found == input;
+}
+
+std::string shape_text(neural::Shape shape) {
+  return is_flat(shape) ? std::to_string(shape.channels)
+                        : fmt::format("[{}, {}, {}]", shape.channels, shape.height, shape.width);
+}
+
+/// The declared input of a network, or else that of its features, which must fit it for every predicate and split.
+std::optional<neural::Shape> input_of(const Project& project, const std::string& network) {
+  const auto& declared = project.config().networks.at(network);
+  const bool convolves =
+      std::ranges::count(declared.spec.layers, neural::LayerSpec::Kind::convolution, &neural::LayerSpec::kind) > 0;
+  auto input = declared.input;
+  for (const auto id : project.schema().ids()) {
+    for (const auto split : data::kSplits) {
+      if (project.config()[id].network != network || !project.source().has_features(split, id)) continue;
+      const auto found = shape_of(project.source().features(split, id, {}));
+      const auto& predicate = project.schema()[id].name;
+      if (!input && convolves && !is_flat(found) && found.width <= 4 && found.channels > 4) {
+        throw InputError(declared.where,
+                         "the features of {} have the shape {}, which seems to end with the channels; move them to the "
+                         "front, or declare this shape as the network's input",
+                         predicate, shape_text(found));
+      }
+      if (!input) input = found;
+      if (fits(found, *input)) continue;
+      throw InputError(declared.where, "the network '{}' takes {} features, but {} has {} in the {} split{}", network,
+                       shape_text(*input), predicate, shape_text(found), name(split),
+                       is_flat(found) ? "" : "; the axes are channels, height and width");
+    }
+  }
+  return input;
+}
+
+/// The network that the model file declares for a predicate, sized for its features.
 neural::Network declared_network(const Project& project, PredicateId id) {
   const auto& predicate = project.schema()[id];
   const auto& config = project.config()[id];
@@ -24,15 +63,9 @@ neural::Network declared_network(const Project& project, PredicateId id) {
                      "the deephinge Python package",
                      predicate.name);
   }
-  auto [spec, input, weights, where] = project.config().networks.at(config.network);
-  for (const auto split : data::kSplits) {
-    if (!project.source().has_features(split, id)) continue;
-    const auto found = shape_of(project.source().features(split, id, {}));
-    if (!input) input = found;
-    if (input->size() == found.size()) continue;
-    throw InputError(where, "the network '{}' takes {} features, but {} has {} in the {} split", config.network,
-                     input->size(), predicate.name, found.size(), name(split));
-  }
+  auto spec = project.config().networks.at(config.network).spec;
+  const auto& where = project.config().networks.at(config.network).where;
+  const auto input = input_of(project, config.network);
   if (!input)
     throw InputError(config.where, "the deep predicate {} has no features; list them, or give a dataset with --data",
                      predicate.name);

@@ -77,6 +77,8 @@ class TableFile {
   std::size_t width() const { return width_; }
   /// The text below any title and header.
   std::string_view body() const { return std::string_view(text_).substr(body_offset_); }
+  /// Whether the body's first line lost a leading tab, and so an empty cell, when it was trimmed.
+  bool starts_with_tab() const { return body_offset_ > 0 && text_[body_offset_ - 1] == '\t'; }
   /// The body as whole lines, in one piece for each thread if it is large.
   std::vector<std::string_view> pieces() const;
   /// Where a line of the body is. Takes time in proportion to its offset.

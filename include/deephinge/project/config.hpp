@@ -63,7 +63,8 @@ struct PredicateConfig {
   std::vector<Evaluation> evaluations;
   Options options;
   std::string network;  ///< Of a deep predicate: a key of Config::networks, or empty if NeuPSL's options stand for it.
-  std::optional<ListedFile> features;
+  std::array<std::optional<ListedFile>, kPhases.size()> features;  ///< A file or a folder for each phase.
+  bool features_may_end_in_label = false;                          ///< Whether they are NeuPSL's entity-data-map.
 };
 
 struct NetworkConfig {
@@ -124,7 +125,7 @@ Config parse_config(ModelText source, const Warn& warn, const Options& overrides
 /// Throws InputError, at the place that lists the file, unless it exists.
 void require_file(const ListedFile& file);
 
-/// Throws InputError for the first listed data, feature or weight file that does not exist, whatever its phase.
+/// Throws InputError for the first listed data or feature file that does not exist, whatever its phase.
 void require_listed_files(const Config& config);
 
 /// The value of an option that is true or false, or nothing if it is not given.

@@ -11,6 +11,10 @@ namespace deephinge::project {
 /// InputError; repeated observations and targets are left for grounding to find.
 data::Facts load_facts(const Config& config, Phase phase, data::Symbols& symbols, const Warn& warn);
 
+/// Throws InputError, at the places of both rows, if an atom has two.
+void require_distinct_truth(const rules::Predicate& predicate, const data::Table& truth, const data::Symbols& symbols,
+                            const std::function<Location(std::size_t)>& locate_row);
+
 /// Where a row of one of those tables was written. Reads the files again, so it is only for messages.
 Location locate(const Config& config, Phase phase, PredicateId predicate, data::Partition partition, std::size_t row);
 

@@ -115,10 +115,10 @@ void require_listed_files(const Config& config) {
     for (const auto& source : predicate.sources) {
       if (!source.path.empty()) require_file({source.path, source.where});
     }
-    if (predicate.features) require_file(*predicate.features);
-  }
-  for (const auto& [name, network] : config.networks) {
-    if (network.weights) require_file(*network.weights);
+    for (const auto& features : predicate.features) {
+      if (std::error_code absent; features && !std::filesystem::is_directory(features->path, absent))
+        require_file(*features);
+    }
   }
 }
 

@@ -71,8 +71,9 @@ Layer read_layer(const Value& value) {
 }
 
 neural::Shape read_shape(const Value& value) {
+  if (value.kind == Value::Kind::scalar) return {value.count(1, kLargestExtent), 1, 1};
   if (value.kind != Value::Kind::list || value.items.size() != 3)
-    value.fail("the input's shape is three numbers: [channels, height, width]");
+    value.fail("the input's shape is three numbers, [channels, height, width], or one for a flat row");
   const auto extent = [&](std::size_t axis) { return value.items[axis].count(1, kLargestExtent); };
   const neural::Shape shape{extent(0), extent(1), extent(2)};
   if (shape.height * shape.width > kLargestExtent / shape.channels)

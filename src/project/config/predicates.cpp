@@ -89,13 +89,46 @@ std::string read_network_name(const Value& value, const Config& config) {
   value.fail("'networks' has no network {}{}", rules::quote(value.text), did_you_mean(value.text, names));
 }
 
+void read_feature_paths(const Value& listed, const ModelText& source, PredicateConfig& predicate) {
+  if (listed.kind != Value::Kind::map) return predicate.features.fill(read_path(listed, source));
+  listed.allow_keys({"all", "learn", "validation", "infer"});
+  for (const Phase phase : kPhases) {
+    const Value* own = listed.find(name(phase));
+    if (own == nullptr) own = listed.find("all");
+    if (own != nullptr) predicate.features[index(phase)] = read_path(*own, source);
+  }
+}
+
+/// NeuPSL's options for features. Validation is a part of learning there.
+void read_entity_data_map(const Value& options, std::size_t entity_arity, const ModelText& source,
+                          PredicateConfig& predicate) {
+  for (const Phase phase : kPhases) {
+    const Value* path =
+        options.find(phase == Phase::infer ? "inference::entity-data-map-path" : "learning::entity-data-map-path");
+    if (path == nullptr) path = options.find("entity-data-map-path");
+    if (path == nullptr) continue;
+    predicate.features[index(phase)] = read_path(*path, source);
+    predicate.features_may_end_in_label = true;
+  }
+  const auto indexes = predicate.options.find("entity-argument-indexes");
+  if (indexes == predicate.options.end()) return;
+  const auto& [value, where] = indexes->second;
+  if (static_cast<std::size_t>(std::ranges::count(value, ',')) + 1 != entity_arity)
+    throw InputError(where, "entity-argument-indexes must list {}: an entity is all arguments but the last",
+                     entity_arity);
+}
+
 void read_deep(const Value& entry, Config& config) {
   PredicateConfig& predicate = config.predicates.back();
   rules::Predicate& declared = config.schema.predicates.back();
   declared.classes = read_classes(entry);
   if (declared.arity() < 2)
     entry.name().fail("a deep predicate needs an argument for its entity, and a last one for the class");
-  if (const Value* features = entry.find("features")) predicate.features = read_path(*features, config.source);
+  if (const Value* features = entry.find("features")) {
+    read_feature_paths(*features, config.source, predicate);
+  } else if (const Value* options = entry.find("options")) {
+    read_entity_data_map(*options, declared.arity() - 1, config.source, predicate);
+  }
   if (const Value* network = entry.find("network")) {
     predicate.network = read_network_name(*network, config);
   } else if (!predicate.options.contains("model-path")) {

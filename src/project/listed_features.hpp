@@ -1,0 +1,11 @@
+// The features that a model file lists.
+#pragma once
+
+#include "deephinge/project/given_data.hpp"
+
+namespace deephinge::project {
+
+/// Reads the listed features of each split and predicate that has no given ones, each file once, and checks all.
+void add_listed_features(const Config& config, GivenData& given, const Warn& warn);
+
+}  // namespace deephinge::project
