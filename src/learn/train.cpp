@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "batch_gradient.hpp"
+#include "deephinge/base/random.hpp"
 #include "deephinge/base/stopwatch.hpp"
+#include "deephinge/mpi/agreement.hpp"
 #include "update.hpp"
 
 namespace deephinge::learn {
@@ -53,6 +55,9 @@ class Trainer {
         gradient_(shard, networks, settings, group) {}
 
   bool run() {
+    const auto start = derive_key(derive_key(steps_, state_.step), state_.parameters.hash());
+    mpi::require_same(group_, derive_key(start, derive_key(settings_.seed, index(settings_.loss))),
+                      "model or settings differ");
     std::erase_if(state_.warm,
                   [&](const auto& entry) { return !std::ranges::binary_search(shard_.plan.owned, entry.first); });
     while (!finished()) {

@@ -19,13 +19,17 @@ TEST_F(Job, ARankThatDiesEndsTheJobAndIsNamed) {
 TEST_F(Job, ARankThatCannotSeeTheDatasetIsNamed) {
   auto blind = words("run", 1);
   blind[3] = scratch_ / "elsewhere.h5";
-  const auto ended = Process(mpirun() + Words{"-n", "2"} + program() + words("run", 1) + Words{":", "-n", "1"} + program() + blind).wait();
+  const auto ended =
+      Process(mpirun() + Words{"-n", "2"} + program() + words("run", 1) + Words{":", "-n", "1"} + program() + blind)
+          .wait();
   expect_refusal(ended, 2, "rank 2: " + blind[3]);
 }
 
 TEST_F(Job, ARankThatSeesAnotherDatasetOrModelIsNamed) {
   const auto beside = [&](const Words& second) {
-    return Process(mpirun() + Words{"-n", "1"} + program() + words("run", 1) + Words{":", "-n", "1"} + program() + second).wait();
+    return Process(mpirun() + Words{"-n", "1"} + program() + words("run", 1) + Words{":", "-n", "1"} + program() +
+                   second)
+        .wait();
   };
   auto stale = words("run", 1);
   stale[3] = prepare({"--noise", "0.25", "--train", "60", "--validation", "4", "--test", "7"}, "stale.h5");

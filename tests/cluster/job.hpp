@@ -15,12 +15,13 @@ class Job : public AdditionFixture {
   Job() { prepare({"--noise", "0.25", "--train", "53", "--validation", "4", "--test", "7"}); }
 
   static Words settings(int epochs) {
-    return {"--epochs", std::to_string(epochs), "--batch", "44", "-D", "validate-every=7", "-D", "gumbel=1", "-D", "warp.degrees=10"};
+    return {"--epochs", std::to_string(epochs), "--batch", "44",          "-D", "validate-every=7", "-D", "gumbel=1",
+            "-D",       "warp.degrees=10",      "-D",      "dropout=true"};
   }
 
-  /// The model has dropout, which the shipped one may not.
   Words words(const char* output, int epochs, const Words& more = {}) const {
-    return Words{"train", model_, "--data", scratch_ / "data.h5", "--output", scratch_ / output} + settings(epochs) + more;
+    return Words{"train", model_, "--data", scratch_ / "data.h5", "--output", scratch_ / output} + settings(epochs) +
+           more;
   }
 
   /// All that a run gives, but for its times and the machine.
@@ -60,10 +61,7 @@ class Job : public AdditionFixture {
     return ranks;
   }
 
-  const std::string model_ = [&] {
-    auto text = read_file(model("noisy-addition.yaml"));
-    return scratch_.write("model.yaml", text.insert(text.find("      - dense"), "      - dropout: 0.2\n"));
-  }();
+  const std::string model_ = scratch_.write("model.yaml", read_file(model("noisy-addition.yaml")));
 };
 
 }  // namespace deephinge::test

@@ -29,7 +29,9 @@ INSTANTIATE_TEST_SUITE_P(Signals, Signalled, testing::Values(SIGTERM, SIGINT, SI
 TEST_F(Job, FiftyKillsLoseNothingButRecentSteps) {
   constexpr int kLongEpochs = 400;
   const auto expected = finish("whole", kLongEpochs, {"--threads", "1"});
-  const auto partial_of = [&](const Process& job) { return scratch_ / "run" / fmt::format("checkpoint.h5.{}.partial", job.id()); };
+  const auto partial_of = [&](const Process& job) {
+    return scratch_ / "run" / fmt::format("checkpoint.h5.{}.partial", job.id());
+  };
   Random random(1);
   int inside_a_write = 0;
   for (int kills = 0; kills < 50; ++kills) {
@@ -45,12 +47,14 @@ TEST_F(Job, FiftyKillsLoseNothingButRecentSteps) {
   EXPECT_GT(inside_a_write, 0);
   EXPECT_EQ(finish("run", kLongEpochs, {"--resume", "--threads", "1"}), expected);
   EXPECT_THAT(last_.err, HasSubstr("resuming after step"));
-  for (const auto& entry : std::filesystem::directory_iterator(scratch_ / "run")) EXPECT_NE(entry.path().extension(), ".partial");
+  for (const auto& entry : std::filesystem::directory_iterator(scratch_ / "run"))
+    EXPECT_NE(entry.path().extension(), ".partial");
 }
 
 TEST_F(Job, ResumingNamesWhatDiffers) {
   const auto expected = finish("run", 2);
-  expect_refusal(run(words("run", 2, {"--resume", "--seed", "4"})), 2, "it had 'seed = 0', and this one has 'seed = 4'");
+  expect_refusal(run(words("run", 2, {"--resume", "--seed", "4"})), 2,
+                 "it had 'seed = 0', and this one has 'seed = 4'");
   const auto text = read_file(model_);
   write_file(model_, std::string(text).replace(text.find("Local(I, X) = Digit"), 13, "Local(I, X) <="));
   expect_refusal(run(words("run", 2, {"--resume"})), 2, "this one has 'rule 2 = ");

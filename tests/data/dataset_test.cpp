@@ -24,14 +24,18 @@ class StoredDataset : public testing::Test {
     Examples batch(schema_);
     for (std::size_t example = 0; example < kExamples; ++example) {
       for (std::size_t i = 0; example >= 100 && i < example % 3; ++i) {
-        batch.facts.at(kSeen, Partition::observations).add(std::array{name(example), Constant(i)}, 1.0 / static_cast<double>(example));
+        batch.facts.at(kSeen, Partition::observations)
+            .add(std::array{name(example), Constant(i)}, 1.0 / static_cast<double>(example));
       }
       batch.facts.at(kNet, Partition::entities).add(std::array{name(example)}, static_cast<double>(example));
       batch.end_example();
       if (example % 70 == 69) writer.add_examples(Split::train, std::exchange(batch, Examples(schema_)));
-      writer.add_features(Split::train, kNet, {.storage = Features::Storage::sparse, .shape = {1000},
-                                               .values = {static_cast<float>(example)},
-                                               .columns = {static_cast<std::uint32_t>(example)}, .starts = {0, 1}});
+      writer.add_features(Split::train, kNet,
+                          {.storage = Features::Storage::sparse,
+                           .shape = {1000},
+                           .values = {static_cast<float>(example)},
+                           .columns = {static_cast<std::uint32_t>(example)},
+                           .starts = {0, 1}});
     }
     writer.commit(symbols_);
   }
@@ -46,7 +50,8 @@ class StoredDataset : public testing::Test {
     std::vector<double> all(costs.begin(), costs.end());
     for (const auto& table : examples.facts.tables()) {
       all.insert(all.end(), table.values.begin(), table.values.end());
-      for (const auto constant : table.arguments) all.push_back(static_cast<double>(std::hash<std::string>()(source->symbols().text(constant))));
+      for (const auto constant : table.arguments)
+        all.push_back(static_cast<double>(std::hash<std::string>()(source->symbols().text(constant))));
     }
     const auto features = source->features(Split::train, kNet, std::array<std::uint32_t, 2>{0, kExamples - 1});
     all.insert(all.end(), features.values.begin(), features.values.end());
@@ -86,7 +91,8 @@ TEST_F(StoredDataset, NamesWhatDoesNotFitTheModel) {
 
 TEST_F(StoredDataset, OfALaterVersionIsRefused) {
   Hdf5File::create(path_, kDatasetFormat, kDatasetVersion + 1).commit();
-  EXPECT_THAT([&] { open_dataset(path_, schema_); }, testing::ThrowsMessage<InputError>(testing::HasSubstr("format version 2")));
+  EXPECT_THAT([&] { open_dataset(path_, schema_); },
+              testing::ThrowsMessage<InputError>(testing::HasSubstr("format version 2")));
 }
 
 TEST_F(StoredDataset, WithAFlippedBitIsRefusedOrReadsTheSame) {
@@ -123,7 +129,8 @@ TEST(Sorted, PutsNumbersByValueBeforeTextsAndDropsRepeats) {
     Table table{.arity = 1};
     for (const auto& text : texts) table.add(std::array{symbols.intern(text)}, 1);
     std::vector<std::string> result;
-    for (const auto constant : sorted(table, std::array{type}, symbols).arguments) result.push_back(symbols.text(constant));
+    for (const auto constant : sorted(table, std::array{type}, symbols).arguments)
+      result.push_back(symbols.text(constant));
     return result;
   };
   EXPECT_THAT(order(rules::ArgumentType::text, {"b", "10", "a", "2", "b"}), testing::ElementsAre("2", "10", "a", "b"));

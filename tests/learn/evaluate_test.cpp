@@ -31,7 +31,8 @@ TEST(Evaluate, AurocIsTheShareOfPairsInOrderWithHalfForTies) {
       credit += predicted[i] == predicted[j] ? 0.5 : static_cast<double>(predicted[i] > predicted[j]);
     }
   }
-  EXPECT_DOUBLE_EQ(evaluate({.kind = EvaluatorKind::auc}, table_of(predicted), {}, table_of(truth))[0].value, credit / pairs);
+  EXPECT_DOUBLE_EQ(evaluate({.kind = EvaluatorKind::auc}, table_of(predicted), {}, table_of(truth))[0].value,
+                   credit / pairs);
 }
 
 TEST(Evaluate, AGroupIsRightOnlyIfAllItsCategoriesAreAndTiesGoToTheFirst) {

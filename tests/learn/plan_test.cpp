@@ -13,13 +13,15 @@ namespace {
 
 /// For each step and block, its examples, over all ranks.
 std::map<std::pair<std::size_t, std::size_t>, std::vector<std::uint32_t>> epoch_of(const std::vector<float>& costs,
-                                                                                  std::size_t batch, std::size_t block, int ranks) {
+                                                                                   std::size_t batch, std::size_t block,
+                                                                                   int ranks) {
   std::map<std::pair<std::size_t, std::size_t>, std::vector<std::uint32_t>> blocks;
   for (int rank = 0; rank < ranks; ++rank) {
     const auto plan = make_plan(costs, batch, block, rank, ranks);
     for (const auto& slice : plan.slices) {
       for (std::size_t step = 0; step < plan.steps_per_epoch(); ++step) {
-        for (const auto member : slice.block(slice.members, step)) blocks[{step, slice.number}].push_back(plan.owned[member]);
+        for (const auto member : slice.block(slice.members, step))
+          blocks[{step, slice.number}].push_back(plan.owned[member]);
       }
     }
   }

@@ -14,7 +14,8 @@ using testing::ThrowsMessage;
 const std::string kFollowsNet = "1: Net(I, C) = Class(I, C) ^2\n0.3: !Same(A, B) ^2\n";
 
 /// The same facts without examples are ground as one database, which needs no proof that examples are apart.
-void expect_the_answer_of_one_database(const std::string& rules, const std::function<void(int, data::Facts&)>& edit = {}) {
+void expect_the_answer_of_one_database(const std::string& rules,
+                                       const std::function<void(int, data::Facts&)>& edit = {}) {
   SCOPED_TRACE(rules);
   SmallTask apart(kFollowsNet + rules, 5, Layout::examples, edit);
   SmallTask whole(kFollowsNet + rules, 5, Layout::shared, edit);
@@ -31,23 +32,23 @@ void expect_the_answer_of_one_database(const std::string& rules, const std::func
 }
 
 TEST(Shard, OfExamplesGivesTheAnswerOfOneDatabase) {
-  for (const char* rules : {"2: Hint(I, C) -> Class(I, C) ^2\nClass(I, +C) = 1 .",
-                            "2: Pair(A, B) & Class(A, C) & Hint(B, C) -> Same(A, B) ^2\n3: Hint(I, C) <= Class(I, C)",
-                            "2: Class('2', C) = 1 ^2\n1: Class(I, '2') = 0",
-                            "2: Hint(I, C) & Hint(I, D) & (C % D) -> Class(I, D) ^2",
-                            "2: Pair(A, B) & (A % '4') -> Class(A, '1') ^2",
-                            "5: Net(+I, C) / |I| = 0.2 ^2",
-                            "1: Net(I, C) & Hint(J, C) & (I != J) -> Net(J, C) ^2",
-                            "4: Class(I, C) >= Hint(+J, C) / |J| ^2",
-                            "4: Class(I, '0') >= 3 * Pair(I, +J) / |J| ^2"}) {
+  for (const char* rules :
+       {"2: Hint(I, C) -> Class(I, C) ^2\nClass(I, +C) = 1 .",
+        "2: Pair(A, B) & Class(A, C) & Hint(B, C) -> Same(A, B) ^2\n3: Hint(I, C) <= Class(I, C)",
+        "2: Class('2', C) = 1 ^2\n1: Class(I, '2') = 0", "2: Hint(I, C) & Hint(I, D) & (C % D) -> Class(I, D) ^2",
+        "2: Pair(A, B) & (A % '4') -> Class(A, '1') ^2", "5: Net(+I, C) / |I| = 0.2 ^2",
+        "1: Net(I, C) & Hint(J, C) & (I != J) -> Net(J, C) ^2", "4: Class(I, C) >= Hint(+J, C) / |J| ^2",
+        "4: Class(I, '0') >= 3 * Pair(I, +J) / |J| ^2"}) {
     expect_the_answer_of_one_database(rules);
   }
 }
 
 TEST(Shard, SeesAFactThatAnotherExampleLists) {
-  expect_the_answer_of_one_database("2: Hint(I, C) & Pair(I, J) -> Class(I, C) ^2", [](int example, data::Facts& facts) {
-    if (example == 3) SmallTask::add(facts, SmallTask::kPair, Partition::observations, 1, 1, 99);
-  });
+  expect_the_answer_of_one_database("2: Hint(I, C) & Pair(I, J) -> Class(I, C) ^2",
+                                    [](int example, data::Facts& facts) {
+                                      if (example == 3)
+                                        SmallTask::add(facts, SmallTask::kPair, Partition::observations, 1, 1, 99);
+                                    });
 }
 
 TEST(Shard, GroundsExamplesThatDifferInNamesAndValuesOnce) {
@@ -81,8 +82,10 @@ TEST(Shard, NamesAMissingTargetByItsRealName) {
 }
 
 TEST(Decoding, TakesTheNextClassWhenTheBestIsInfeasible) {
-  SmallTask task("1: Hint(I, C) = Class(I, C) ^2\nClass(I, +C) = 1 .\n1: !Same(A, B)\n"
-                 "Pair(A, B) & Class(A, C) -> !Class(B, C) .\n2 * Class(I, '0') <= 1.8 .", 30);
+  SmallTask task(
+      "1: Hint(I, C) = Class(I, C) ^2\nClass(I, +C) = 1 .\n1: !Same(A, B)\n"
+      "Pair(A, B) & Class(A, C) -> !Class(B, C) .\n2 * Class(I, '0') <= 1.8 .",
+      30);
   const auto shard = task.load();
   const auto inference = task.infer(shard, {.decode = true});
   EXPECT_EQ(inference.certificate.undecoded, 0);

@@ -37,12 +37,14 @@ class SmallTask {
     source_ = data::open_dataset(scratch_ / "data.h5", schema);
 
     using Kind = neural::LayerSpec::Kind;
-    networks.attach(kNet, "net", native_network({{{{.kind = Kind::dense, .size = kClasses}, {.kind = Kind::softmax}}}, {4, 1, 1}}));
+    networks.attach(kNet, "net",
+                    native_network({{{{.kind = Kind::dense, .size = kClasses}, {.kind = Kind::softmax}}}, {4, 1, 1}}));
     parameters = {written_weights(rules), networks.initial_parameters(1)};
   }
 
   template <class... Numbers>
-  static void add(data::Facts& facts, PredicateId predicate, data::Partition partition, double value, Numbers... arguments) {
+  static void add(data::Facts& facts, PredicateId predicate, data::Partition partition, double value,
+                  Numbers... arguments) {
     facts.at(predicate, partition).add(std::array{static_cast<data::Constant>(arguments)...}, value);
   }
 

@@ -27,7 +27,11 @@ TEST_P(TrainingGradient, IsTheFiniteDifferenceOfTheLoss) {
   });
   constexpr double kWeightRate = 1e-3;
   const TrainingSettings settings{
-      .loss = loss, .epochs = 1, .batch = 0, .tolerance = 1e-10, .supervised = 0.1,
+      .loss = loss,
+      .epochs = 1,
+      .batch = 0,
+      .tolerance = 1e-10,
+      .supervised = 0.1,
       .network = {.optimiser = Optimiser::sgd, .rate = 1, .schedule = Schedule::constant},
       .weights = {.simplex = false, .update = WeightUpdate::projected, .rate = kWeightRate, .barrier = 0}};
   const auto& start = task.parameters;
@@ -41,11 +45,13 @@ TEST_P(TrainingGradient, IsTheFiniteDifferenceOfTheLoss) {
     return (loss_at(step) - loss_at(-step)) / (2 * step);
   };
   for (std::size_t i = 0; i < start.network.size(); ++i) {
-    EXPECT_NEAR(start.network[i] - after.network[i], difference(&Parameters::network, i, 1e-3), 5e-4) << "parameter " << i;
+    EXPECT_NEAR(start.network[i] - after.network[i], difference(&Parameters::network, i, 1e-3), 5e-4)
+        << "parameter " << i;
   }
   for (std::size_t rule = 0; rule < task.rules.size(); ++rule) {
     if (!task.rules[rule].weight) continue;
-    EXPECT_NEAR((start.weights[rule] - after.weights[rule]) / kWeightRate, difference(&Parameters::weights, rule, 1e-4), 1e-4);
+    EXPECT_NEAR((start.weights[rule] - after.weights[rule]) / kWeightRate, difference(&Parameters::weights, rule, 1e-4),
+                1e-4);
   }
 }
 
@@ -55,16 +61,19 @@ INSTANTIATE_TEST_SUITE_P(
                                      GradientCase{"LinearHinges", "0.1: Net(I, C) -> Class(I, C)"},
                                      GradientCase{"HardRows", "Class(I, C) >= 0.4 * Net(I, C) ."},
                                      GradientCase{"DeepAtomsAlone", "0.5: Pair(A, B) & Net(A, C) -> Net(B, C) ^2"},
-                                     GradientCase{"ClassPrior", "1: Net(I, C) = Class(I, C) ^2\n9: Net(+I, C) / |I| = 0.1 ^2"}),
+                                     GradientCase{"ClassPrior",
+                                                  "1: Net(I, C) = Class(I, C) ^2\n9: Net(+I, C) / |I| = 0.1 ^2"}),
                      testing::Values(LossKind::energy, LossKind::structured_perceptron)),
     [](const auto& info) {
-      return std::get<0>(info.param).name + std::string(std::get<1>(info.param) == LossKind::energy ? "Energy" : "Perceptron");
+      return std::get<0>(info.param).name +
+             std::string(std::get<1>(info.param) == LossKind::energy ? "Energy" : "Perceptron");
     });
 
 TrainingState train_with_bad_labels(SmallTask& task) { return task.train({.epochs = 2, .batch = 16}, task.parameters); }
 
 SmallTask task_with_bad_labels(std::size_t examples) {
-  return {kPairRules + "1: Net(I, C) = Class(I, C) ^2", examples, SmallTask::Layout::examples, [](int example, data::Facts& facts) {
+  return {kPairRules + "1: Net(I, C) = Class(I, C) ^2", examples, SmallTask::Layout::examples,
+          [](int example, data::Facts& facts) {
             if (example != 7) return;
             SmallTask::add(facts, SmallTask::kClass, data::Partition::truth, 1, 14, 0);
             SmallTask::add(facts, SmallTask::kClass, data::Partition::truth, 1, 15, 2);

@@ -15,7 +15,8 @@ class AdditionFixture : public testing::Test {
 
   /// Returns the dataset's path.
   std::string prepare(const Words& options = {}, const char* name = "data.h5") {
-    const auto ended = run(Words{"prepare", "mnist-addition", "--mnist", digits_, "--output", scratch_ / name} + options);
+    const auto ended =
+        run(Words{"prepare", "mnist-addition", "--mnist", digits_, "--output", scratch_ / name} + options);
     EXPECT_EQ(ended.code, 0) << ended.err;
     return scratch_ / name;
   }

@@ -26,7 +26,8 @@ class Addition : public AdditionFixture {
     const auto arguments = dataset().read<int>(split + "/examples/Local/observations/arguments");
     const auto values = dataset().read<double>(split + "/examples/Local/observations/values");
     std::map<int, Reading> readings;
-    for (std::size_t row = 0; row < values.size(); ++row) readings[arguments[2 * row]][arguments[2 * row + 1]] = values[row];
+    for (std::size_t row = 0; row < values.size(); ++row)
+      readings[arguments[2 * row]][arguments[2 * row + 1]] = values[row];
     return readings;
   }
 };
@@ -66,8 +67,10 @@ TEST_F(Addition, TrainedModelGivesTheSamePredictionsWhenLoadedOnTwoRanks) {
   prepare({"--noise", "0.25", "--train", "40", "--test", "31"});
   const auto trained = train("noisy-addition.yaml", "run", {"--epochs", "2"});
   ASSERT_EQ(run({"infer", scratch_ / "run", "--output", scratch_ / "again"}, 2).code, 0);
-  for (const char* key : {"parameters_hash", "energy", "accuracy", "rule_weights"}) EXPECT_EQ(summary_in(scratch_ / "again")[key], trained[key]);
-  for (const char* file : {"SUM.txt", "DIGIT.txt", "NEURAL.txt"}) EXPECT_EQ(read_file(scratch_ / "again" / file), read_file(scratch_ / "run" / file));
+  for (const char* key : {"parameters_hash", "energy", "accuracy", "rule_weights"})
+    EXPECT_EQ(summary_in(scratch_ / "again")[key], trained[key]);
+  for (const char* file : {"SUM.txt", "DIGIT.txt", "NEURAL.txt"})
+    EXPECT_EQ(read_file(scratch_ / "again" / file), read_file(scratch_ / "run" / file));
 }
 
 TEST_F(Addition, DatasetKeepsImagesApartAndDigitLabelsFromTraining) {
@@ -102,9 +105,10 @@ TEST_F(Addition, MapEnergyWithLocalHasItsClosedForm) {
 TEST_F(Addition, OneMirrorDescentStepIsThatOfTheFormula) {
   constexpr int kExamples = 12;
   prepare({"--noise", "0.5", "--train", std::to_string(kExamples), "--test", "1"});
-  const auto learned = train("noisy-addition.yaml", "run",
-                             {"--loss", "energy", "--epochs", "1", "--batch", "0", "-D", "freeze-network=true", "-D",
-                              "tolerance=1e-10", "-D", "weights.rate=0.5", "-D", "weights.barrier=0.2"})["rule_weights"];
+  const auto learned =
+      train("noisy-addition.yaml", "run",
+            {"--loss", "energy", "--epochs", "1", "--batch", "0", "-D", "freeze-network=true", "-D", "tolerance=1e-10",
+             "-D", "weights.rate=0.5", "-D", "weights.barrier=0.2"})["rule_weights"];
   ASSERT_EQ(run({"infer", scratch_ / "run", "--split", "train", "--output", scratch_ / "seen"}).code, 0);
   std::array readers{neural_in("seen"), local_in("/train")};
   const auto sums = dataset().read<int>("/train/examples/Sum/truth/arguments");
@@ -128,7 +132,8 @@ TEST_F(Addition, OneMirrorDescentStepIsThatOfTheFormula) {
     }
     for (const int rule : {0, 1}) {
       for (const auto& [image, digits] : state) {
-        for (int digit = 0; digit < 10; ++digit) potentials[rule] += std::pow(readers[rule][image][digit] - digits[digit], 2) / kExamples;
+        for (int digit = 0; digit < 10; ++digit)
+          potentials[rule] += std::pow(readers[rule][image][digit] - digits[digit], 2) / kExamples;
       }
     }
   }

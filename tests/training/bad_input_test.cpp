@@ -6,9 +6,11 @@ namespace {
 /// The parameter is the number of ranks.
 class BadInput : public AdditionFixture, public testing::WithParamInterface<int> {
  protected:
-  void expect_training_refused(const std::string& model_file, const std::string& dataset, const Words& options, int code,
-                               const std::string& cause) {
-    expect_refusal(run(Words{"train", model_file, "--data", dataset, "--output", scratch_ / "run"} + options, GetParam()), code, cause);
+  void expect_training_refused(const std::string& model_file, const std::string& dataset, const Words& options,
+                               int code, const std::string& cause) {
+    expect_refusal(
+        run(Words{"train", model_file, "--data", dataset, "--output", scratch_ / "run"} + options, GetParam()), code,
+        cause);
     EXPECT_FALSE(std::filesystem::exists(scratch_ / "run"));
   }
 
@@ -31,20 +33,25 @@ TEST_P(BadInput, DatasetThatIsMissingTruncatedOrWrong) {
 TEST_P(BadInput, RuleSettingOrLayerThatIsWrong) {
   const auto dataset = prepare({"--train", "20", "--test", "5"});
   expect_training_refused(edited_model("Digit(I, +X) = 1", "Digt(I, +X) = 1"), dataset, {}, 2, "edited.yaml:5:6: ");
-  expect_training_refused(edited_model("epochs:", "epocs:"), dataset, {}, 2, "unknown setting 'epocs'; did you mean 'epochs'?");
-  expect_training_refused(edited_model("dense: 10\n", "dense: 11\n"), dataset, {}, 2, "11 outputs, but Neural has 10 classes");
-  expect_training_refused(model("addition.yaml"), dataset, {"-D", "learning-rate=fast"}, 2, "learning-rate must be a number");
+  expect_training_refused(edited_model("epochs:", "epocs:"), dataset, {}, 2,
+                          "unknown setting 'epocs'; did you mean 'epochs'?");
+  expect_training_refused(edited_model("dense: 10\n", "dense: 11\n"), dataset, {}, 2,
+                          "11 outputs, but Neural has 10 classes");
+  expect_training_refused(model("addition.yaml"), dataset, {"-D", "learning-rate=fast"}, 2,
+                          "learning-rate must be a number");
 }
 
 TEST_P(BadInput, LossThatIsNotFinite) {
-  expect_training_refused(model("addition.yaml"), prepare({"--train", "100", "--test", "5"}), {"-D", "learning-rate=1e30"}, 3, "not finite");
+  expect_training_refused(model("addition.yaml"), prepare({"--train", "100", "--test", "5"}),
+                          {"-D", "learning-rate=1e30"}, 3, "not finite");
 }
 
 TEST_P(BadInput, ImagesThatAreTruncatedLeaveTheOldDataset) {
   const auto dataset = prepare({"--train", "20"});
   const auto before = read_file(dataset);
   std::filesystem::resize_file(digits_ / "t10k-images-idx3-ubyte", 5000);
-  expect_refusal(run({"prepare", "mnist-addition", "--mnist", digits_, "--output", dataset}, GetParam()), 2, "t10k-images-idx3-ubyte: the file is truncated");
+  expect_refusal(run({"prepare", "mnist-addition", "--mnist", digits_, "--output", dataset}, GetParam()), 2,
+                 "t10k-images-idx3-ubyte: the file is truncated");
   EXPECT_EQ(read_file(dataset), before);
 }
 

@@ -6,6 +6,7 @@
 #include "deephinge/base/hash.hpp"
 #include "deephinge/base/random.hpp"
 #include "deephinge/base/stopwatch.hpp"
+#include "deephinge/mpi/agreement.hpp"
 #include "loading.hpp"
 
 namespace deephinge::learn {
@@ -81,6 +82,16 @@ void require_whole_spanning_rows(const Shard& shard) {
   }
 }
 
+/// Nodes with their own disks can hold stale copies, and ranks that plan differently would mix up their messages.
+void require_same_inputs(const Loading& loading, std::span<const rules::Rule> rules) {
+  if (loading.group.size() == 1) return;
+  std::uint64_t model = derive_key(loading.options.batch, loading.options.block);
+  for (const auto& rule : rules) model = hash_of(rule.with_weight(rule.weight.value_or(0)), model);
+  mpi::require_same(loading.group, model, "model or settings differ");
+  const auto first = loading.costs.empty() ? data::Examples() : loading.source.examples(loading.split, 0, 1, {});
+  mpi::require_same(loading.group, hash_of(loading.costs, hash_facts(first.facts)), "dataset differs");
+}
+
 void total_over_ranks(mpi::Group& group, Shard& shard) {
   std::vector<std::int64_t> totals(shard.rows_per_rule.begin(), shard.rows_per_rule.end());
   totals.push_back(static_cast<std::int64_t>(shard.fingerprint));
@@ -152,7 +163,9 @@ Shard load_shard(data::Source& source, data::Split split, const rules::Schema& s
   const Stopwatch clock;
   Shard shard(schema, rules, source.symbols());
   const Loading loading{source, split, options, group, source.costs(split)};
+  require_same_inputs(loading, rules);
   if (loading.costs.empty() || !load_by_example(loading, shard)) load_whole(loading, shard);
+  mpi::require_same(group, derive_key(shard.plan.examples, shard.plan.blocks), "dataset differs");
   require_whole_spanning_rows(shard);
 
   load_features(loading, shard);
