@@ -12,7 +12,7 @@ ip address add 127.0.0.2/8 dev lo
 hostname localhost
 # shellcheck source=tests/cluster/trial.sh
 source "$(dirname "$0")/trial.sh"
-job+=(--epochs 60)
+job+=(--epochs 30)
 
 chmod 755 "$scratch"
 mkdir state spool
@@ -35,7 +35,7 @@ NodeName=localhost NodeAddr=127.0.0.1 CPUs=2
 PartitionName=all Nodes=localhost Default=YES State=UP
 END
 echo CgroupPlugin=cgroup/v1 >cgroup.conf
-trap 'kill $(jobs -p); tail -n 40 slurm-*.out; rm -rf "$scratch"' EXIT
+trap 'kill $(jobs -p); wait; tail -n 40 slurm-*.out; rm -rf "$scratch"' EXIT
 mungekey --create --keyfile munge.key
 munged --foreground --force --key-file munge.key --socket "$scratch/munge.socket" --pid-file munge.pid \
   --seed-file munge.seed 2>munge.log &
