@@ -152,14 +152,15 @@ void BatchGradient::add_spanning_rows(const Parameters& parameters) {
 /// Moves the threads' tallies into the total, and divides the time that passed as the threads divided theirs.
 void BatchGradient::collect(double elapsed, Seconds& seconds) {
   const Stopwatch clock;
+  auto& first = *workers_.begin();
+  std::swap(first.tally, total_);
   const std::size_t size = total_.all().size();
   for_each_index((size + kNumbersInTask - 1) / kNumbersInTask, [&](std::size_t task) {
     const auto part = [&](Tally& tally) {
       return tally.all().subspan(task * kNumbersInTask, std::min(kNumbersInTask, size - task * kNumbersInTask));
     };
-    std::ranges::fill(part(total_), 0);
     for (auto& worker : workers_) {
-      neural::add(part(worker.tally), part(total_));
+      if (&worker != &first) neural::add(part(worker.tally), part(total_));
       std::ranges::fill(part(worker.tally), 0);
     }
   });

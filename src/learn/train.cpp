@@ -83,10 +83,11 @@ class Trainer {
     Stopwatch clock;
     group_.sum(tally.all());
     seconds_.communicate += clock.lap();
-    if (group_.root()) update_parameters(shard_.rules, settings_, tally, steps_, state_);
+    // Every rank has the same sum, and taking the networks' step costs less than waiting for it to be broadcast.
+    update_networks(settings_, tally, steps_, state_);
+    if (group_.root()) update_weights(shard_.rules, settings_, tally, steps_, state_);
     seconds_.update += clock.lap();
-    group_.broadcast({std::as_writable_bytes(std::span(state_.parameters.network)),
-                      std::as_writable_bytes(std::span(state_.parameters.weights)),
+    group_.broadcast({std::as_writable_bytes(std::span(state_.parameters.weights)),
                       std::as_writable_bytes(std::span(&state_.settled, 1))});
     seconds_.communicate += clock.lap();
     ++state_.step;
@@ -130,6 +131,7 @@ class Trainer {
     const std::uint64_t record_period = std::max<std::uint64_t>(steps_ / kRecords, 1);
     const bool validates = hooks_.validation_score && due(steps_per_epoch_ * settings_.validate_every);
     if (!validates && !due(record_period)) return;
+    if (group_.size() > 1) mpi::require_same(group_, state_.parameters.hash(), "arithmetic differs");
     const auto examples = static_cast<double>(std::max<std::uint64_t>(std::exchange(state_.recent_examples, 0), 1));
     Record record{state_.step, epoch(),  std::exchange(state_.recent_loss, 0) / examples,
                   kNoScore,    kNoScore, state_.parameters.weights};

@@ -10,8 +10,12 @@
 namespace deephinge::learn {
 namespace {
 
-void update_networks(const NetworkSettings& settings, std::span<const std::int64_t> sum, double factor, double rate,
-                     TrainingState& state) {
+double reduction_factor(const TrainingSettings& settings, Tally& tally) {
+  return settings.reduction == Reduction::sum ? 1 : 1 / static_cast<double>(tally[Tally::examples]);
+}
+
+void descend(const NetworkSettings& settings, std::span<const std::int64_t> sum, double factor, double rate,
+             TrainingState& state) {
   constexpr std::size_t kParametersInTask = 8192;
   const bool adam = settings.optimiser == Optimiser::adam;
   state.first_moment.resize(sum.size());
@@ -35,19 +39,23 @@ void update_networks(const NetworkSettings& settings, std::span<const std::int64
 
 }  // namespace
 
-void update_parameters(std::span<const rules::Rule> rules, const TrainingSettings& settings, Tally& tally,
-                       std::uint64_t steps, TrainingState& state) {
+void update_networks(const TrainingSettings& settings, Tally& tally, std::uint64_t steps, TrainingState& state) {
   if (tally[Tally::examples] == 0) return;
-  const double factor = settings.reduction == Reduction::sum ? 1 : 1 / static_cast<double>(tally[Tally::examples]);
-  const auto rate_of = [&](const auto& part) { return part.rate * schedule_factor(part.schedule, state.step, steps); };
-  update_networks(settings.network, tally.network_gradient(), factor, rate_of(settings.network), state);
-  if (settings.weights.frozen) return;
+  descend(settings.network, tally.network_gradient(), reduction_factor(settings, tally),
+          settings.network.rate * schedule_factor(settings.network.schedule, state.step, steps), state);
+}
 
+void update_weights(std::span<const rules::Rule> rules, const TrainingSettings& settings, Tally& tally,
+                    std::uint64_t steps, TrainingState& state) {
+  if (tally[Tally::examples] == 0 || settings.weights.frozen) return;
   auto& weights = state.parameters.weights;
   std::vector<double> gradient(weights.size());
-  for (std::size_t rule = 0; rule < gradient.size(); ++rule) gradient[rule] = factor * tally.weight_gradient(rule);
+  for (std::size_t rule = 0; rule < gradient.size(); ++rule) {
+    gradient[rule] = reduction_factor(settings, tally) * tally.weight_gradient(rule);
+  }
   const auto before = weights;
-  step_weights(rules, weights, gradient, rate_of(settings.weights), settings.weights);
+  const double rate = settings.weights.rate * schedule_factor(settings.weights.schedule, state.step, steps);
+  step_weights(rules, weights, gradient, rate, settings.weights);
   double moved = 0;
   for (std::size_t rule = 0; rule < weights.size(); ++rule) moved = std::hypot(moved, weights[rule] - before[rule]);
   state.settled = tally.network_gradient().empty() && moved < settings.weights.settled;

@@ -1,4 +1,4 @@
-// The root's part of a training step: from the summed gradient to the next parameters.
+// From the summed gradient to the next parameters. Both functions take step `state.step` of `steps`.
 #pragma once
 
 #include "deephinge/learn/train.hpp"
@@ -6,8 +6,10 @@
 
 namespace deephinge::learn {
 
-/// Takes step `state.step` of `steps` for the networks and the rule weights, and notes whether they have settled.
-void update_parameters(std::span<const rules::Rule> rules, const TrainingSettings& settings, Tally& tally,
-                       std::uint64_t steps, TrainingState& state);
+void update_networks(const TrainingSettings& settings, Tally& tally, std::uint64_t steps, TrainingState& state);
+
+/// Also notes whether the weights have settled.
+void update_weights(std::span<const rules::Rule> rules, const TrainingSettings& settings, Tally& tally,
+                    std::uint64_t steps, TrainingState& state);
 
 }  // namespace deephinge::learn

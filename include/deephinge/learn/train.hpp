@@ -1,5 +1,6 @@
-// The training loop. Every rank computes the gradient of its blocks, one allreduce sums them, and the root updates the
-// parameters and broadcasts them. The result has the same bits on any number of ranks and threads.
+// The training loop. Every rank computes the gradient of its blocks, and one allreduce sums them. The root takes the
+// mirror-descent step and broadcasts the rule weights, while each rank takes the same step on its copy of the networks.
+// The result has the same bits on any number of ranks and threads.
 #pragma once
 
 #include <functional>
@@ -28,7 +29,7 @@ struct TrainingState {
   Parameters parameters;
   std::uint64_t step = 0;           ///< Steps taken.
   bool settled = false;             ///< Whether the weights have stopped moving, which ends the run early.
-  std::vector<float> first_moment;  ///< Adam's, or the velocity of SGD. On the root only, like the second.
+  std::vector<float> first_moment;  ///< Adam's, or the velocity of SGD.
   std::vector<float> second_moment;
   std::map<std::uint32_t, WarmStarts> warm;  ///< By example.
 
