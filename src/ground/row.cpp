@@ -152,10 +152,10 @@ inline Outcome RowMaker::classify() {
   }
   const rules::Rule& rule = *query_->rule;
   const double rounding = kRounding * magnitude_;
-  if (!has_target_) {
+  if (!has_target_ || terms_.empty()) {
     const double least_violation = equality_ ? std::max(lowest, -highest) : lowest;
-    const bool violated = !rule.weight && least_violation > std::max(kReportedViolation, rounding);
-    return violated ? Outcome::violated_constant : Outcome::nothing;
+    if (!rule.weight && least_violation > std::max(kReportedViolation, rounding)) return Outcome::violated_constant;
+    if (!has_target_) return Outcome::nothing;
   }
   const bool positive = highest > rounding;
   const bool negative = lowest < -rounding;

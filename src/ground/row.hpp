@@ -10,7 +10,7 @@ namespace deephinge::ground {
 enum class Outcome {
   row,
   never_violated,     ///< Has a target and costs nothing anywhere in the box. PSL would list it.
-  violated_constant,  ///< A hard rule that has no target and does not hold.
+  violated_constant,  ///< A hard rule that does not hold, and has no target or only targets that cancel.
   nothing,
   // Faults in the model, which RowMaker::check() reports.
   missing_target,
