@@ -7,6 +7,7 @@
 #include "deephinge/neural/instruction_set.hpp"
 #include "deephinge/project/predictor.hpp"
 #include "deephinge/project/stored_model.hpp"
+#include "fit_by_search.hpp"
 
 namespace deephinge::project {
 namespace {
@@ -73,7 +74,7 @@ class Fitter {
       context_.warn(fmt::format("{} of training's {} solves did not reach the tolerance", state.counts.not_converged,
                                 state.counts.solves));
     }
-    return {state.best.value_or(state.parameters),
+    return {settings_.keep_best ? state.best.value_or(state.parameters) : state.parameters,
             std::move(state.history),
             state.counts,
             state.step,
@@ -146,12 +147,7 @@ class Fitter {
   learn::Score validation_score(const learn::Parameters& parameters) const {
     const auto inference = validator_->infer(parameters, seconds_);
     require_optimal(inference.certificate);
-    const auto metrics = validator_->evaluate(inference);
-    if (context_.group.root() && metrics.empty())
-      throw InputError("the validation split has no truth for any evaluation");
-    auto score = metrics.empty() ? learn::Score() : metrics.front().score;
-    context_.group.broadcast(std::span(&score, 1));
-    return score;
+    return validator_->score(inference);
   }
 
   learn::Score training_score(const learn::Parameters& parameters) const {
@@ -200,6 +196,8 @@ class Fitter {
 }  // namespace
 
 Fit fit(const Project& project, const FitOptions& options, const Context& context, learn::Seconds& seconds) {
+  if (project.settings(Phase::learn).search.kind != learn::SearchKind::none)
+    return fit_by_search(project, options, context, seconds);
   return Fitter(project, options, context, seconds).run();
 }
 

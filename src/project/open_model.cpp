@@ -25,10 +25,14 @@ OpenModel open_trained(const ModelRequest& request, const Context& context) {
 
 }  // namespace
 
+bool is_trained_model(const std::filesystem::path& model) {
+  return std::filesystem::is_directory(model) || model.extension() == ".h5";
+}
+
 OpenModel open_model(const ModelRequest& request, const Context& context) {
   neural::restrict_instruction_sets(context.group.common_bits(neural::supported_instruction_sets()));
   const auto& [model, data, overrides, foreign, evaluators] = request;
-  if (std::filesystem::is_directory(model) || model.extension() == ".h5") return open_trained(request, context);
+  if (is_trained_model(model)) return open_trained(request, context);
   const bool legacy = model.extension() == ".psl" || data.extension() == ".data";
   if (legacy && data.empty())
     throw InputError("{}: a rule file needs its data file; give it with --data", model.string());

@@ -36,6 +36,12 @@ std::vector<double> Predictor::weights(const learn::Parameters& parameters) cons
   auto weights = learn::written_weights(written_);
   std::copy_n(parameters.weights.begin(), learned_rules_, weights.begin());
   const auto& settings = project_.settings(phase_);
+  const auto is_weighted = [](const rules::Rule& rule) { return rule.weight.has_value(); };
+  if (settings.normalise && std::ranges::count(weights, 0.0) == std::ssize(weights) &&
+      std::ranges::any_of(written_, is_weighted)) {
+    context_.warn("every weight is 0, so as in PSL all are taken as 1");
+    std::ranges::transform(written_, weights.begin(), is_weighted);
+  }
   double largest = 0;
   for (const double weight : weights) largest = std::max(largest, weight);
   const double unit = settings.normalise && largest > 0 ? largest : 1;
@@ -73,6 +79,15 @@ std::vector<Metric> Predictor::evaluate(const learn::Inference& inference, const
   }
   std::erase_if(metrics, [](const Metric& metric) { return metric.figures.empty(); });
   return metrics;
+}
+
+learn::Score Predictor::score(const learn::Inference& inference) const {
+  const auto metrics = evaluate(inference);
+  if (context_.group.root() && metrics.empty())
+    throw InputError("the {} split has no truth for any evaluation", name(split_));
+  auto score = metrics.empty() ? learn::Score() : metrics.front().score;
+  context_.group.broadcast(std::span(&score, 1));
+  return score;
 }
 
 Metric measure(const rules::Schema& schema, const NamedEvaluator& named, const data::Table& predictions,

@@ -130,20 +130,24 @@ std::vector<rules::Rule> Project::rules(Phase phase, bool learned) const {
   return all;
 }
 
+ground::Options Project::grounding_options(Phase phase, std::span<const rules::Rule> rules,
+                                           const Context& context) const {
+  return {.skip_missing_targets = !settings(phase).require_targets,
+          .memory_limit = static_cast<std::size_t>(settings(phase).memory_limit * 0x1p30),
+          .progress = [rules, &context](const ground::Progress& progress) {
+            const std::size_t rule = index(progress.rule);
+            context.report({"grounding",
+                            (static_cast<double>(rule) + progress.fraction) / static_cast<double>(rules.size()),
+                            fmt::format("rule {} of {} ({}), {} ground rules", rule + 1, rules.size(),
+                                        rules[rule].where.text(), progress.rows)});
+          }};
+}
+
 learn::Shard Project::load(Phase phase, data::Split split, std::span<const rules::Rule> rules,
                            learn::ShardOptions options, const Context& context) const {
   options.warn = context.warn_here;
   options.rows_per_call = networks_.rows_per_call();
-  options.grounding = {
-      .skip_missing_targets = !settings(phase).require_targets,
-      .memory_limit = static_cast<std::size_t>(settings(phase).memory_limit * 0x1p30),
-      .progress = [&](const ground::Progress& progress) {
-        const std::size_t rule = index(progress.rule);
-        context.report({"grounding",
-                        (static_cast<double>(rule) + progress.fraction) / static_cast<double>(rules.size()),
-                        fmt::format("rule {} of {} ({}), {} ground rules", rule + 1, rules.size(),
-                                    rules[rule].where.text(), progress.rows)});
-      }};
+  options.grounding = grounding_options(phase, rules, context);
   return learn::load_shard(*source_, split, schema(), rules, options, context.group);
 }
 

@@ -22,6 +22,9 @@ struct OpenModel {
   std::optional<learn::Parameters> trained;
 };
 
+/// Whether the path names a trained model, by its folder or its file.
+bool is_trained_model(const std::filesystem::path& model);
+
 OpenModel open_model(const ModelRequest& request, const Context& context);
 
 struct RunRequest {

@@ -34,6 +34,9 @@ class Predictor {
   /// On the root, the evaluations that the split has truth for, the primary one first.
   std::vector<Metric> evaluate(const learn::Inference& inference, const PredictionSink& sink = {}) const;
 
+  /// On every rank, the score of the first of those. Throws InputError if there is none.
+  learn::Score score(const learn::Inference& inference) const;
+
  private:
   const Project& project_;
   const Context& context_;

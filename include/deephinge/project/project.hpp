@@ -41,6 +41,9 @@ class Project {
   /// The common rules and the phase's own. After learning, the learned rules stand for the common ones.
   std::vector<rules::Rule> rules(Phase phase, bool learned = false) const;
 
+  /// The phase's settings for grounding these rules, with progress for the context. Both must outlive the result.
+  ground::Options grounding_options(Phase phase, std::span<const rules::Rule> rules, const Context& context) const;
+
   /// Collective. `options` gains the phase's settings for grounding, and the context's messages.
   learn::Shard load(Phase phase, data::Split split, std::span<const rules::Rule> rules, learn::ShardOptions options,
                     const Context& context) const;

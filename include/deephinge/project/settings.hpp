@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "deephinge/learn/evaluate.hpp"
+#include "deephinge/learn/search.hpp"
 #include "deephinge/learn/settings.hpp"
 #include "deephinge/project/config.hpp"
 
@@ -13,6 +14,8 @@ namespace deephinge::project {
 
 struct Settings {
   learn::TrainingSettings training;
+  learn::SearchSettings search;
+  bool keep_best = true;
   bool dropout = true;
   std::string start_from;
   double checkpoint_seconds = 60;

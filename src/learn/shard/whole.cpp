@@ -26,7 +26,8 @@ class WholeLoader {
   WholeLoader(const Loading& loading, Shard& shard)
       : loading_(loading),
         shard_(shard),
-        whole_(read_whole_split(loading.source, loading.split, shard.schema, loading.options.truth)) {
+        whole_(read_whole_split(loading.source, loading.split, shard.schema,
+                                loading.options.truth ? Keep::entities_and_truth : Keep::entities)) {
     std::uint32_t inputs = 0;
     for (const auto id : shard.schema.ids()) {
       for (std::size_t row = 0; row < whole_.facts.at(id, data::Partition::entities).size(); ++row) {

@@ -68,7 +68,8 @@ std::vector<std::size_t> drop_repeated_rows(data::Table& table) {
   return places;
 }
 
-WholeSplit read_whole_split(data::Source& source, data::Split split, const rules::Schema& schema, bool truth) {
+WholeSplit read_whole_split(data::Source& source, data::Split split, const rules::Schema& schema, Keep keep) {
+  const bool truth = keep != Keep::entities;
   data::Facts facts = source.shared(split);
   Declared declared{.examples = static_cast<std::uint32_t>(source.costs(split).size())};
   Survivors survivors(facts.tables().size());
@@ -88,7 +89,7 @@ WholeSplit read_whole_split(data::Source& source, data::Split split, const rules
   try {
     ground::Database database(schema, source.symbols(), facts);
     for (const auto id : schema.ids()) {
-      facts.at(id, Partition::observations) = facts.at(id, Partition::targets) = {};
+      if (keep != Keep::everything) facts.at(id, Partition::observations) = facts.at(id, Partition::targets) = {};
       if (!truth) facts.at(id, Partition::truth) = {};
     }
     return {std::move(facts), std::move(database), std::move(declared), hash};
@@ -98,7 +99,7 @@ WholeSplit read_whole_split(data::Source& source, data::Split split, const rules
 }
 
 ground::Database whole_database(data::Source& source, data::Split split, const rules::Schema& schema) {
-  return read_whole_split(source, split, schema, false).database;
+  return read_whole_split(source, split, schema, Keep::entities).database;
 }
 
 }  // namespace deephinge::learn

@@ -7,11 +7,30 @@
 #include "table.hpp"
 
 namespace deephinge::project {
+namespace {
+
+std::pair<std::string, std::string> translate_learner(const Option& option) {
+  const auto learner = plain_name(option.value);
+  for (const auto& loss : loss_names()) {
+    if (learner == plain_name(loss)) return {"loss", loss};
+  }
+  for (const auto& search : search_names().subspan(1)) {
+    if (learner == plain_name(search) + "search") return {"search", search};
+  }
+  throw InputError(option.where,
+                   "the learner '{}' is not supported; use StructuredPerceptron, Energy, BinaryCrossEntropy, "
+                   "SquaredError, GridSearch, RandomGridSearch, GuidedRandomGridSearch or ContinuousRandomGridSearch",
+                   option.value);
+}
+
+}  // namespace
 
 std::optional<std::vector<std::pair<std::string, std::string>>> translate_psl_option(const std::string& name,
                                                                                      const Option& option) {
   using Pairs = std::vector<std::pair<std::string, std::string>>;
   const auto is_on = [&] { return find_flag({{name, option}}, name).value(); };
+  if (name == "runtime.learn.method") return Pairs{translate_learner(option)};
+  if (name == "random.seed") return Pairs{{"seed", option.value.substr(option.value.starts_with('-') ? 1 : 0, 15)}};
   if (name == "gradientdescent.numsteps") {
     std::uint32_t steps = 0;
     if (!absl::SimpleAtoi(option.value, &steps))
@@ -58,6 +77,21 @@ std::span<const std::string> options_read_elsewhere() {
   return names;
 }
 
+std::optional<std::string_view> fixed_psl_value(std::string_view name) {
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kFixed{
+      {{"inference.skip", "false"},
+       {"weightlearning.randomweights", "false"},
+       {"gradientdescent.normbreak", "false"},
+       {"gradientdescent.objectivebreak", "false"},
+       {"gradientdescent.maxgradientnorm", "Infinity"},
+       {"runtime.inference.output.results", "true"},
+       {"runtime.output.atoms.all", "false"}}};
+  for (const auto& [option, value] : kFixed) {
+    if (option == name) return value;
+  }
+  return {};
+}
+
 bool is_java_option(std::string_view name) {
   constexpr std::array kPrefixes{"admm",
                                  "dualbcd",
@@ -80,7 +114,21 @@ bool is_java_option(std::string_view name) {
                                  "weightlearning.inference",
                                  "minimizer.",
                                  "inference.initialvalue",
-                                 "inference.skip",
+                                 "atomstore.",
+                                 "executablereasoner.",
+                                 "memoryvariabletermstore.",
+                                 "modelpredicate.",
+                                 "predicate.deep.",
+                                 "git.",
+                                 "project.version",
+                                 "runtime.help",
+                                 "runtime.version",
+                                 "gpp",
+                                 "hyperband.",
+                                 "pairedduallearner.",
+                                 "gradientdescent.normtolerance",
+                                 "gradientdescent.objectivetolerance",
+                                 "gradientdescent.stoppinggradientnorm",
                                  "runtimestats."};
   return std::ranges::any_of(kPrefixes, [&](const char* prefix) { return name.starts_with(prefix); });
 }

@@ -16,6 +16,9 @@ std::optional<std::vector<std::pair<std::string, std::string>>> translate_psl_op
 /// The options that are read where they are used: by the config reader, the evaluators or the output.
 std::span<const std::string> options_read_elsewhere();
 
+/// For an option that would change PSL's results but cannot be changed here, the value that always holds.
+std::optional<std::string_view> fixed_psl_value(std::string_view name);
+
 /// Whether an option tunes Java's databases, solvers or logging, and so has no meaning here.
 bool is_java_option(std::string_view name);
 

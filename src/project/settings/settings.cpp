@@ -23,7 +23,7 @@ const Setting* find_setting(std::string_view name) {
 
 std::string suggestion_for(std::string_view name) {
   std::vector known(options_read_elsewhere().begin(), options_read_elsewhere().end());
-  known.insert(known.end(), {"gradientdescent.numsteps", "gradientdescent.runfulliterations"});
+  known.insert(known.end(), {"runtime.learn.method", "gradientdescent.numsteps", "gradientdescent.runfulliterations"});
   for (const auto& setting : setting_table()) {
     known.insert(known.end(), {setting.name, fmt::format("{}.{}", setting.section(), setting.name)});
     if (!setting.psl_name.empty()) known.push_back(setting.psl_name);
@@ -38,6 +38,8 @@ class Resolver {
   Settings settings;
 
   void assign(const Setting& setting, std::string_view name, const Option& option) {
+    // Naming a loss ends a search that an earlier layer of options chose.
+    if (setting.name == "loss") settings.search.kind = learn::SearchKind::none;
     if (setting.binding.parse(settings, option.value)) return;
     throw InputError(option.where, "{} must be {}; found '{}'", name, setting.binding.accepts, option.value);
   }
@@ -53,6 +55,10 @@ class Resolver {
     if (const auto* setting = find_setting(name)) return assign(*setting, name, option);
     if (const auto pairs = translate_psl_option(std::string(name), option)) {
       for (const auto& [own_name, value] : *pairs) assign(*find_setting(own_name), name, {value, option.where});
+    } else if (const auto fixed = fixed_psl_value(name)) {
+      if (plain_name(option.value) == plain_name(*fixed)) return;
+      warn_(
+          fmt::format("{}: {} is always {} here, so '{}' is ignored", option.where.text(), name, *fixed, option.value));
     } else if (is_java_option(name) && std::ranges::count(options_read_elsewhere(), name) == 0) {
       warn_("options for PSL's databases, solvers and logging have no effect here");
     } else if (std::ranges::count(options_read_elsewhere(), name) == 0) {
@@ -61,12 +67,15 @@ class Resolver {
     }
   }
 
-  /// General names first, and then those of one loss.
+  /// General names first, then PSL's switches, which can turn a value off, and then the names of one loss.
   void apply_all(const Options& options, bool strict, std::string_view loss) {
-    for (const bool particular : {false, true}) {
+    const auto turn_of = [&](const std::string& name) {
+      if (!loss.empty() && name.find(std::string(loss) + '.') != std::string::npos) return 2;
+      return name == "gradientdescent.movementbreak" || name == "gradientdescent.clipweightgradient" ? 1 : 0;
+    };
+    for (const int turn : {0, 1, 2}) {
       for (const auto& [name, option] : options) {
-        if ((!loss.empty() && name.find(std::string(loss) + '.') != std::string::npos) == particular)
-          apply(name, option, strict, loss);
+        if (turn_of(name) == turn) apply(name, option, strict, loss);
       }
     }
   }

@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -59,6 +60,20 @@ Binding path(Member member) {
           [=](const Settings& settings) { return member(settings); }};
 }
 
+template <class Member>
+Binding numbers(Member member) {
+  return {"numbers from 0, with colons between",
+          [=](Settings& settings, std::string_view text) {
+            auto& values = member(settings) = {};
+            const std::vector<std::string> parts = absl::StrSplit(std::string(text), absl::ByAnyChar(":,"));
+            return std::ranges::all_of(parts, [&](const std::string& part) {
+              return absl::SimpleAtod(part, &values.emplace_back()) && values.back() >= 0 && values.back() <= 1e30;
+            });
+          },
+          [=](const Settings& settings) { return fmt::format("{}", fmt::join(member(settings), ":")); }};
+}
+
+const std::vector<std::string> kSearches{"none", "grid", "random-grid", "guided-random-grid", "continuous-random-grid"};
 const std::vector<std::string> kLosses{"energy", "structured-perceptron", "binary-cross-entropy", "squared-error"};
 const std::vector<std::string> kSchedules{"constant", "cosine", "linear", "inverse"};
 
@@ -71,7 +86,7 @@ std::vector<Setting> make_table() {
   return {
     {training, "loss", choice(MEMBER(training.loss), kLosses),
      "What training minimises. A map of this name in the section holds settings for that loss alone.",
-     "runtime.learn.method", "structured-perceptron"},
+     "", "structured-perceptron"},
     {training, "epochs", number(MEMBER(training.epochs), 0, 1e9),
      "Passes over the training examples. PSL's `gradientdescent.numsteps` gives that number plus 2, as PSL runs.", "", "502"},
     {training, "batch", number(MEMBER(training.batch)), "Examples in a step, over all ranks; 0 is all of them.", "", "0"},
@@ -88,7 +103,9 @@ std::vector<Setting> make_table() {
     {training, "energy-share", number(MEMBER(training.energy_share)),
      "The multiple of the energy loss that the losses on the prediction add."},
     {training, "validate-every", number(MEMBER(training.validate_every), 1, 1e9),
-     "Epochs between scores on the validation split. The parameters with the best score are kept."},
+     "Epochs between scores on the validation split."},
+    {training, "keep-best", flag(MEMBER(keep_best)), "Keeps the parameters of the best validation score, or else the last.",
+     "gradientdescent.savevalidationweights", "false"},
     {training, "start-from", path(MEMBER(start_from)),
      "An earlier run, whose rule weights and networks to start from; they are matched by rule text and network name."},
 
@@ -124,6 +141,21 @@ std::vector<Setting> make_table() {
      "With no network to train, training ends once a step moves the weights less than this.",
      "gradientdescent.movementtolerance", "1e-3"},
 
+    {training, "search", choice(MEMBER(search.kind), kSearches),
+     "Chooses the rule weights by trial, in place of a loss. PSL's `runtime.learn.method` sets this or `loss`."},
+    {training, "search.weights", numbers(MEMBER(search.grid)), "The values of each weight on the grid.", "gridsearch.weights"},
+    {training, "search.points", number(MEMBER(search.points), 1, learn::kMaxSearchPoints),
+     "The most points that the random and guided searches try.", "randomgridsearch.maxlocations"},
+    {training, "search.seeds", number(MEMBER(search.seeds), 1), "The random points that the guided search begins with.",
+     "guidedrandomgridsearch.seedlocations"},
+    {training, "search.explored", number(MEMBER(search.explored)), "How many of the best of those have their neighbours tried.",
+     "guidedrandomgridsearch.explorelocations"},
+    {training, "search.samples", number(MEMBER(search.samples), 1, learn::kMaxSearchPoints),
+     "The draws of the continuous search.", "continuousrandomgridsearch.maxlocations"},
+    {training, "search.dirichlet", flag(MEMBER(search.dirichlet)),
+     "Whether those come from a Dirichlet distribution, or else from the unit sphere.", "search.dirichlet"},
+    {training, "search.alpha", number(MEMBER(search.alpha), 1e-6, 1e6), "That distribution's concentration.", "search.dirichletalpha"},
+
     {saving, "checkpoint.seconds", number(MEMBER(checkpoint_seconds)), "The time between checkpoints; 0 for no limit."},
     {saving, "checkpoint.steps", number(MEMBER(checkpoint_steps)), "The steps between checkpoints; 0 for no limit."},
 
@@ -156,6 +188,8 @@ std::span<const Setting> setting_table() {
 }
 
 std::span<const std::string> loss_names() { return kLosses; }
+
+std::span<const std::string> search_names() { return kSearches; }
 
 std::string plain_name(std::string_view name) {
   auto plain = absl::AsciiStrToLower(std::string(name.substr(name.rfind('.') + 1)));

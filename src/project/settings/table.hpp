@@ -39,6 +39,9 @@ std::span<const Setting> setting_table();
 /// The names of the losses, in the order of learn::LossKind.
 std::span<const std::string> loss_names();
 
+/// Likewise for learn::SearchKind.
+std::span<const std::string> search_names();
+
 /// A Java class name without its package, in lower case and without hyphens, so that PSL's spelling equals ours.
 std::string plain_name(std::string_view name);
 
