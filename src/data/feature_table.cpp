@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cfloat>
+#include <set>
 
 #include "deephinge/rules/places.hpp"
 #include "entity_features.hpp"
@@ -28,26 +29,17 @@ class FeatureRows {
   void read(std::string_view text) {
     for (RowReader row(text, file_.dialect()); !problem_ && row.next();) {
       line_ = row.line();
-      if (!is_first() || !is_unnamed_header(row.cells())) problem_ = add(row);
+      problem_ = add(row);
     }
   }
 
   void require_read() const {
     if (!problem_) return;
     throw InputError(file_.where(line_), "{}{}", *problem_,
-                     is_first() ? " (if this line is a title or header, remove it)" : "");
+                     line_.data() == file_.body().data() ? " (if this line is a title or header, remove it)" : "");
   }
 
  private:
-  bool is_first() const { return line_.data() == file_.body().data(); }
-
-  /// Data frames write no name above their ids, and a row without an id cannot be an entity.
-  bool is_unnamed_header(Cells cells) const {
-    if (cells.size() == file_.width()) return cells[0].empty();
-    // A leading tab is trimmed with the line.
-    return cells.size() + 1 == file_.width() && file_.starts_with_tab();
-  }
-
   std::optional<std::string> add(const RowReader& row) {
     const Cells cells = row.cells();
     if (row.broken()) return fmt::format("a quoted cell of {} does not end with its closing quote", entity_.name);
@@ -79,6 +71,19 @@ class FeatureRows {
   std::string_view line_;
   std::optional<std::string> problem_;
 };
+
+/// Whether the first row cannot be an entity's, and is a header of a kind that files of atoms do not have.
+bool is_feature_header(Cells cells, const TableFile& file, std::size_t ids) {
+  // Data frames write no name above their ids.
+  if (cells.size() != file.width()) return cells.size() + 1 == file.width() && file.starts_with_tab();
+  if (cells[0].empty()) return true;
+  // A vocabulary may hold "1999" or "none". Unlike marks for missing values, its words differ.
+  std::set<std::string_view> words;
+  for (const auto cell : cells.subspan(ids)) {
+    if (!is_number(cell, true)) words.insert(cell);
+  }
+  return words.size() > 1 && 2 * words.size() > cells.size() - ids;
+}
 
 std::size_t feature_width(const TableFile& file, const Location& where, const rules::Predicate& entity,
                           std::optional<std::size_t> unlabelled_width) {
@@ -120,7 +125,13 @@ EntityFeatures read_feature_table(const std::filesystem::path& path, const rules
   const rules::Predicate entity = entity_predicate(predicate);
   const TableFile file(path, {entity.name, entity.types, 1, kMaxFeatureWidth}, warn);
   const std::size_t width = feature_width(file, {path.string()}, entity, unlabelled_width);
-  const auto texts = file.pieces();
+  auto texts = file.pieces();
+  if (RowReader first(texts[0], file.dialect());
+      first.next() && is_feature_header(first.cells(), file, entity.arity())) {
+    warn(fmt::format("{}: skipped {} as a header of {}", file.where(first.line()).text(), rules::quote(first.line()),
+                     entity.name));
+    texts[0].remove_prefix(first.line().size());
+  }
   std::vector pieces(texts.size(), FeatureRows(file, entity, width));
   tbb::parallel_for(std::size_t{0}, texts.size(), [&](std::size_t i) { pieces[i].read(texts[i]); });
   std::vector<TablePiece> ids;
