@@ -1,6 +1,7 @@
 // The parameters that a model has before any training.
 #include "deephinge/learn/rule_weights.hpp"
 #include "deephinge/project/fit.hpp"
+#include "deephinge/project/safetensors.hpp"
 #include "deephinge/project/stored_model.hpp"
 
 namespace deephinge::project {
@@ -9,6 +10,14 @@ learn::Parameters initial_parameters(const Project& project) {
   const auto& settings = project.settings(Phase::learn);
   learn::Parameters parameters{learn::written_weights(project.rules(Phase::learn)),
                                project.networks().initial_parameters(settings.training.seed)};
+  for (const auto& named : project.networks().all()) {
+    const auto declared = project.config().networks.find(named.name);
+    if (declared == project.config().networks.end()) continue;
+    if (const auto& file = declared->second.weights) {
+      require_file(*file);
+      load_state_dict(read_safetensors(file->path), {file->path.string()}, named, parameters.network);
+    }
+  }
   if (!settings.start_from.empty()) adopt_parameters(settings.start_from, project, parameters);
   return parameters;
 }
