@@ -24,3 +24,5 @@ foreach(suite training cluster psl features experiments tasks)
   target_compile_definitions(${suite}_tests PRIVATE DEEPHINGE_PROGRAM="$<TARGET_FILE:deephinge>"
                                                     DEEPHINGE_MPIRUN="${MPIEXEC_EXECUTABLE}")
 endforeach()
+
+add_subdirectory(docs)
