@@ -1,5 +1,7 @@
 #include "deephinge/learn/losses.hpp"
 
+#include <algorithm>
+
 namespace deephinge::learn {
 
 Gradient& Gradient::add(double factor, const Gradient& other) {
@@ -21,15 +23,16 @@ void States::start(const Labelling& labelling, const solve::Values& values, cons
                    WarmStarts* warm) {
   labelling_ = &labelling;
   values_ = values;
-  options_ = &options;
+  options_ = options;
   warm_ = warm;
+  own_start_.state.clear();
   conflict_.reset();
   counts_ = {};
 }
 
 const solve::Solution& States::run(const solve::Problem& problem, const solve::Values& values, solve::Solution& state,
                                    solve::WarmStart* warm) {
-  solve::solve(problem, values, *options_, state, warm);
+  solve::solve(problem, values, options_, state, warm);
   counts_.count(state);
   if (state.status == solve::Status::infeasible) conflict_ = state.conflict;
   return state;
@@ -42,11 +45,17 @@ const solve::Solution& States::latent() {
 }
 
 const solve::Solution& States::map() {
-  return run(labelling_->structure->problem.value(), values_, map_, warm_ != nullptr ? &warm_->map : nullptr);
+  return run(labelling_->structure->problem.value(), values_, map_, &map_start());
+}
+
+const solve::Solution& States::refined_map(double gap, double violation) {
+  options_.gap = std::min(options_.gap, gap);
+  options_.violation = std::min(options_.violation, violation);
+  return map();
 }
 
 const solve::Solution& States::tilted(std::span<const double> tilt) {
-  auto from_map = warm_ != nullptr ? warm_->map : solve::WarmStart();
+  auto from_map = map_start();
   return run(labelling_->structure->problem.value(), {values_.weights, values_.inputs, tilt}, tilted_, &from_map);
 }
 

@@ -46,12 +46,16 @@ class States {
              WarmStarts* warm = nullptr);
 
   std::span<const solve::Pin> truth() const { return labelling_->pins; }
+  std::span<const double> weights() const { return values_.weights; }
 
   /// z*: the least energy with the labelled targets at their truth.
   const solve::Solution& latent();
   /// y*: the least energy.
   const solve::Solution& map();
-  /// The least energy plus tilt·y. Call map() first.
+  /// Tightens this example's further solves to at least this gap and violation, and takes y* on to them. Call map()
+  /// first.
+  const solve::Solution& refined_map(double gap, double violation);
+  /// The least energy plus tilt·y, starting from y*. Call map() first.
   const solve::Solution& tilted(std::span<const double> tilt);
 
   /// The hard rows in conflict, if a state of this example does not exist.
@@ -59,13 +63,15 @@ class States {
   const SolveCounts& counts() const { return counts_; }
 
  private:
+  solve::WarmStart& map_start() { return warm_ != nullptr ? warm_->map : own_start_; }
   const solve::Solution& run(const solve::Problem& problem, const solve::Values& values, solve::Solution& state,
                              solve::WarmStart* warm);
 
   const Labelling* labelling_ = nullptr;
   solve::Values values_;
-  const solve::Options* options_ = nullptr;
+  solve::Options options_;
   WarmStarts* warm_ = nullptr;
+  solve::WarmStart own_start_;  ///< Where the MAP solve ended, for an example that keeps no warm starts.
   solve::Solution latent_;
   solve::Solution map_;
   solve::Solution tilted_;
