@@ -5,6 +5,7 @@
 #include "addition_facts.hpp"
 #include "deephinge/base/random.hpp"
 #include "deephinge/data/dataset.hpp"
+#include "deephinge/datasets/shuffled.hpp"
 
 namespace deephinge::datasets {
 namespace {
@@ -17,13 +18,6 @@ struct Pool {
   std::span<const std::uint32_t> members;
   std::size_t first_id;  ///< An image's id is this plus its place in its file, plus all images for each earlier use.
 };
-
-std::vector<std::uint32_t> shuffled_numbers(std::size_t count, Random& random) {
-  std::vector<std::uint32_t> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  random.shuffle(std::span(numbers));
-  return numbers;
-}
 
 class AdditionWriter {
  public:
