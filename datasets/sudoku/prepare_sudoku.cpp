@@ -96,7 +96,7 @@ class SudokuWriter {
     return facts;
   }
 
-  void add_puzzle(data::Split split, std::size_t puzzle, Dealer& dealer, Random& random, const FactList& list) const {
+  void add_puzzle(data::Split split, std::size_t puzzle, Dealer& dealer, Random& random, const FactList& list) {
     const bool training = split == data::Split::train;
     const bool valid = training || puzzle % 2 == 0;
     auto grid = sudoku_.draw_valid(random);
@@ -107,15 +107,25 @@ class SudokuWriter {
       list.entity(neural_, dealer.deal_row(grid[cell], random), puzzle, cell);
       if (!training) list.truth(neural_, true, puzzle, cell, grid[cell]);
     }
-    if (!training || puzzle > 0) return;
-    for (std::size_t cell = 0; cell < sudoku_.size(); ++cell) {
-      for (std::size_t digit = 0; digit < sudoku_.size(); ++digit)
-        list.truth(neural_, grid[cell] == digit, puzzle, cell, digit);
+    if (!training) return;
+    if (puzzle == 0) {
+      first_row_.assign(grid.begin(), grid.begin() + static_cast<std::ptrdiff_t>(sudoku_.size()));
+      for (std::size_t cell = 0; cell < first_row_.size(); ++cell) label(puzzle, cell, first_row_[cell], list);
     }
+    // So that every batch has labels, each puzzle carries an image of the labelled row in a cell outside its grid.
+    const std::size_t carried = puzzle % first_row_.size();
+    list.entity(neural_, carried, puzzle, grid.size());
+    label(puzzle, grid.size(), first_row_[carried], list);
+  }
+
+  void label(std::size_t puzzle, std::size_t cell, std::size_t truth, const FactList& list) const {
+    for (std::size_t digit = 0; digit < sudoku_.size(); ++digit)
+      list.truth(neural_, digit == truth, puzzle, cell, digit);
   }
 
   Sudoku sudoku_;
   std::uint64_t seed_;
+  Grid first_row_;  ///< Of the first training puzzle. Its images are the first rows of the features.
   rules::Schema schema_;
   PredicateId neural_ = declare(schema_, "Neural", 3, sudoku_.size());
   PredicateId valid_ = declare(schema_, "Valid", 1);

@@ -25,8 +25,8 @@ training:
   epochs: 60
   validate-every: 1000
   batch: 4
-  learning-rate: 0.003
+  learning-rate: 0.002
   supervised: 1
-  gumbel: 1
+  sharpen: 2
   warp: {degrees: 12, scale: 0.12, shear: 0.15, shift: 2}
   weights: {frozen: true}

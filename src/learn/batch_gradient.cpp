@@ -123,6 +123,7 @@ void BatchGradient::solve_example(Block& block, std::size_t i, TrainingState& st
     return;
   }
   add_supervision(settings_.supervised, example.labelling->deep_truth, block.inputs(i), gradient);
+  add_sharpening(settings_.sharpen, block.inputs(i).first(example.structure().deep_inputs), gradient);
   tally[Tally::examples] += example.count;
   tally.add(gradient);
   std::ranges::copy(gradient.inputs, block.input_gradient(i).begin());

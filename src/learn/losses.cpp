@@ -120,4 +120,12 @@ void add_supervision(double factor, std::span<const solve::Pin> truth, std::span
   }
 }
 
+void add_sharpening(double factor, std::span<const double> deep_atoms, Gradient& gradient) {
+  if (factor == 0) return;
+  for (std::size_t input = 0; input < deep_atoms.size(); ++input) {
+    gradient.value += factor * deep_atoms[input] * (1 - deep_atoms[input]);
+    gradient.inputs[input] += factor * (1 - 2 * deep_atoms[input]);
+  }
+}
+
 }  // namespace deephinge::learn

@@ -93,4 +93,8 @@ Loss loss_of(const TrainingSettings& settings);
 void add_supervision(double factor, std::span<const solve::Pin> truth, std::span<const double> inputs,
                      Gradient& gradient);
 
+/// Adds `factor` times Σ g(1 − g) over the deep atoms, which are the first inputs. No rule can say this, since it is
+/// concave: a mean of two states that satisfy convex rules satisfies them too, however blurred it is.
+void add_sharpening(double factor, std::span<const double> deep_atoms, Gradient& gradient);
+
 }  // namespace deephinge::learn

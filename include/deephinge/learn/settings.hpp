@@ -50,6 +50,7 @@ struct TrainingSettings {
   Reduction reduction = Reduction::mean;
   double tolerance = 1e-3;
   double supervised = 0;
+  double sharpen = 0;
   double perturbation = 1e-2;  ///< ε of the losses on the prediction.
   double energy_share = 0;     ///< The multiple of the energy loss that they add.
   std::size_t validate_every = 1;
