@@ -42,7 +42,7 @@ from pathlib import Path
 REPOSITORY = Path(__file__).resolve().parents[2]
 MARKERS = {"file", "from", "needs", "exit"}
 FENCED = re.compile(r"^( *)```(.*)\n((?:.*\n)*?)\1```$", re.MULTILINE)
-ABSENT_DATA = re.compile(r"No such file or directory|has no features")
+ABSENT_DATA = re.compile(r"No such file or directory|has no features|nothing to train on")
 ONE_MACHINE = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
