@@ -5,6 +5,7 @@
 #include "deephinge/base/random.hpp"
 #include "deephinge/base/stopwatch.hpp"
 #include "deephinge/neural/fixed_point.hpp"
+#include "example_loss.hpp"
 #include "parallel.hpp"
 
 namespace deephinge::learn {
@@ -28,9 +29,9 @@ BatchGradient::BatchGradient(const Shard& shard, const Networks& networks, const
       settings_(settings),
       group_(group),
       loss_(loss_of(settings)),
-      solve_options_{.gap = settings.tolerance, .violation = settings.tolerance, .polish = false},
+      solve_options_(training_solve_options(settings)),
       orders_(shard.plan.slices.size()),
-      workers_(Worker{Tally(settings.network.frozen ? 0 : networks.parameter_count(), shard.rules.size())}),
+      workers_(Worker{Tally(settings.network.frozen ? 0 : networks.descended_count(), shard.rules.size())}),
       spanning_(shard),
       total_(workers_.local().tally) {}
 
@@ -114,16 +115,13 @@ void BatchGradient::solve_example(Block& block, std::size_t i, TrainingState& st
   const auto warm = state.warm.find(example.id);
   states.start(*example.labelling, {state.parameters.weights, block.inputs(i)}, solve_options_,
                warm == state.warm.end() ? nullptr : &warm->second);
-  Gradient gradient =
-      tbb::this_task_arena::isolate([&, &states = states] { return loss_.gradient(states, settings_); });
+  const Gradient gradient = example_loss(loss_, settings_, example, block.inputs(i), states);
   tally.add(states.counts());
   if (const auto& conflict = states.conflict()) {
     tally[Tally::left_out] += example.count;
     left_out.push_back({&example, *conflict});
     return;
   }
-  add_supervision(settings_.supervised, example.labelling->deep_truth, block.inputs(i), gradient);
-  add_sharpening(settings_.sharpen, block.inputs(i).first(example.structure().deep_inputs), gradient);
   tally[Tally::examples] += example.count;
   tally.add(gradient);
   std::ranges::copy(gradient.inputs, block.input_gradient(i).begin());

@@ -96,9 +96,9 @@ void Block::backward(const Networks& networks, std::span<const float> parameters
       std::copy_n(&gradient_[places[row]], classes, &pass.output_gradient[row * classes]);
     }
     thread_local std::vector<float> gradient;
-    gradient.resize(named.network->parameter_count());
+    gradient.resize(named.network->descended_count());
     named.network->backward(named.part(parameters), pass, gradient);
-    if (!neural::accumulate(gradient, named.part(sum_of_thread()))) {
+    if (!neural::accumulate(gradient, named.gradient_part(sum_of_thread()))) {
       throw SolveError(
           "the gradient of the network '{}' is not finite, or beyond {}; lower the learning rate, or scale "
           "the features or the rule weights",

@@ -66,6 +66,7 @@ class Inferrer {
 
   void choose_blocks() {
     const auto& plan = shard_.plan;
+    const std::size_t in_call = networks_.root_only() ? plan.examples : kWholeBatchExamples;
     for (const auto& slice : plan.slices) {
       std::span<const std::uint32_t> members = slice.members;
       if (hooks_.sample > 0) {
@@ -75,7 +76,7 @@ class Inferrer {
         members = members.first(std::min(members.size(), before(slice.number + 1) - before(slice.number)));
       }
       for (std::size_t i = 0; i < members.size(); ++i) {
-        if (networks_.whole_batch() ? result_.examples.size() % kWholeBatchExamples == 0 : i % slice.quota == 0) {
+        if (networks_.whole_batch() ? result_.examples.size() % in_call == 0 : i % slice.quota == 0) {
           block_starts_.push_back(result_.examples.size());
         }
         result_.examples.push_back(members[i]);

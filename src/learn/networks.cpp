@@ -43,13 +43,21 @@ std::shared_ptr<Network> native_network(neural::Network network) {
 
 void Networks::attach(PredicateId predicate, const std::string& name, std::shared_ptr<Network> network) {
   const std::size_t place = std::ranges::find(networks_, name, &NamedNetwork::name) - networks_.begin();
-  if (place == networks_.size()) networks_.push_back({name, std::move(network), parameter_count()});
+  if (place == networks_.size()) networks_.push_back({name, std::move(network), parameter_count(), descended_count()});
   of_predicate_.resize(std::max(of_predicate_.size(), index(predicate) + 1));
   of_predicate_[index(predicate)] = place;
 }
 
 std::size_t Networks::parameter_count() const {
   return networks_.empty() ? 0 : networks_.back().offset + networks_.back().network->parameter_count();
+}
+
+std::size_t Networks::descended_count() const {
+  return networks_.empty() ? 0 : networks_.back().gradient_offset + networks_.back().network->descended_count();
+}
+
+bool Networks::root_only() const {
+  return std::ranges::any_of(networks_, [](const auto& named) { return named.network->trains_itself(); });
 }
 
 bool Networks::whole_batch() const {

@@ -40,11 +40,33 @@ std::map<std::uint32_t, WarmStarts> gather_warm_starts(const std::map<std::uint3
   return all;
 }
 
+/// Lets networks keep views of the parameters. When it ends, the vector gets new memory and they inherit the old.
+class Loan {
+ public:
+  explicit Loan(std::vector<float>& parameters)
+      : parameters_(parameters), heir_(std::make_shared<std::vector<float>>(parameters.size())) {}
+  Loan(const Loan&) = delete;
+  Loan& operator=(const Loan&) = delete;
+  ~Loan() {
+    std::ranges::copy(parameters_, heir_->begin());
+    parameters_.swap(*heir_);
+  }
+
+  TrainingStart of(const NamedNetwork& named, std::uint64_t step, std::size_t steps_per_epoch) const {
+    return {named.part(std::span(parameters_)), heir_, step, steps_per_epoch};
+  }
+
+ private:
+  std::vector<float>& parameters_;
+  std::shared_ptr<std::vector<float>> heir_;
+};
+
 class Trainer {
  public:
   Trainer(const Shard& shard, const Networks& networks, const TrainingSettings& settings, const TrainingHooks& hooks,
           mpi::Group& group, TrainingState& state, Seconds& seconds)
       : shard_(shard),
+        networks_(networks),
         settings_(settings),
         hooks_(hooks),
         group_(group),
@@ -84,14 +106,23 @@ class Trainer {
     group_.sum(tally.all());
     seconds_.communicate += clock.lap();
     // Every rank has the same sum, and taking the networks' step costs less than waiting for it to be broadcast.
-    update_networks(settings_, tally, steps_, state_);
-    if (group_.root()) update_weights(shard_.rules, settings_, tally, steps_, state_);
+    update_networks(networks_, settings_, tally, steps_, state_);
+    if (group_.root()) update_weights(shard_.rules, networks_, settings_, tally, steps_, state_);
     seconds_.update += clock.lap();
     group_.broadcast({std::as_writable_bytes(std::span(state_.parameters.weights)),
                       std::as_writable_bytes(std::span(&state_.settled, 1))});
+    share_statistics();
     seconds_.communicate += clock.lap();
     ++state_.step;
     return tally;
+  }
+
+  void share_statistics() {
+    for (const auto& named : networks_.all()) {
+      const auto own = named.part(std::span(state_.parameters.network));
+      const auto statistics = own.subspan(named.network->descended_count(), named.network->statistics_count());
+      if (!statistics.empty()) group_.broadcast(statistics);
+    }
   }
 
   void account(Tally& tally) {
@@ -157,6 +188,7 @@ class Trainer {
   }
 
   const Shard& shard_;
+  const Networks& networks_;
   const TrainingSettings& settings_;
   const TrainingHooks& hooks_;
   mpi::Group& group_;
@@ -181,7 +213,12 @@ ShardOptions training_shard_options(const TrainingSettings& settings) {
 
 bool train(const Shard& shard, const Networks& networks, const TrainingSettings& settings, const TrainingHooks& hooks,
            mpi::Group& group, TrainingState& state, Seconds& seconds) {
-  return Trainer(shard, networks, settings, hooks, group, state, seconds).run();
+  const Loan loan(state.parameters.network);
+  for (const auto& named : networks.all())
+    named.network->begin_training(loan.of(named, state.step, shard.plan.steps_per_epoch()));
+  const bool finished = Trainer(shard, networks, settings, hooks, group, state, seconds).run();
+  for (const auto& named : networks.all()) named.network->end_training();
+  return finished;
 }
 
 }  // namespace deephinge::learn

@@ -14,16 +14,16 @@ double reduction_factor(const TrainingSettings& settings, Tally& tally) {
   return settings.reduction == Reduction::sum ? 1 : 1 / static_cast<double>(tally[Tally::examples]);
 }
 
-void descend(const NetworkSettings& settings, std::span<const std::int64_t> sum, double factor, double rate,
-             TrainingState& state) {
+void descend(const NamedNetwork& named, const NetworkSettings& settings, std::span<const std::int64_t> sum,
+             double factor, double rate, TrainingState& state) {
   constexpr std::size_t kParametersInTask = 8192;
   const bool adam = settings.optimiser == Optimiser::adam;
-  state.first_moment.resize(sum.size());
-  state.second_moment.resize(adam ? sum.size() : 0);
+  state.first_moment.resize(state.parameters.network.size());
+  state.second_moment.resize(adam ? state.parameters.network.size() : 0);
   for_each_index((sum.size() + kParametersInTask - 1) / kParametersInTask, [&](std::size_t task) {
     const std::size_t begin = task * kParametersInTask;
     const std::size_t count = std::min(kParametersInTask, sum.size() - begin);
-    const auto part = [&](std::vector<float>& values) { return std::span(values).subspan(begin, count); };
+    const auto part = [&](std::vector<float>& values) { return named.part(std::span(values)).subspan(begin, count); };
     std::array<float, kParametersInTask> storage;
     const auto gradient = std::span(storage).first(count);
     neural::to_float(sum.subspan(begin, count), factor, gradient);
@@ -39,14 +39,18 @@ void descend(const NetworkSettings& settings, std::span<const std::int64_t> sum,
 
 }  // namespace
 
-void update_networks(const TrainingSettings& settings, Tally& tally, std::uint64_t steps, TrainingState& state) {
-  if (tally[Tally::examples] == 0) return;
-  descend(settings.network, tally.network_gradient(), reduction_factor(settings, tally),
-          settings.network.rate * schedule_factor(settings.network.schedule, state.step, steps), state);
+void update_networks(const Networks& networks, const TrainingSettings& settings, Tally& tally, std::uint64_t steps,
+                     TrainingState& state) {
+  if (tally[Tally::examples] == 0 || settings.network.frozen) return;
+  const double rate = settings.network.rate * schedule_factor(settings.network.schedule, state.step, steps);
+  for (const auto& named : networks.all()) {
+    descend(named, settings.network, named.gradient_part(tally.network_gradient()), reduction_factor(settings, tally),
+            rate, state);
+  }
 }
 
-void update_weights(std::span<const rules::Rule> rules, const TrainingSettings& settings, Tally& tally,
-                    std::uint64_t steps, TrainingState& state) {
+void update_weights(std::span<const rules::Rule> rules, const Networks& networks, const TrainingSettings& settings,
+                    Tally& tally, std::uint64_t steps, TrainingState& state) {
   if (tally[Tally::examples] == 0 || settings.weights.frozen) return;
   auto& weights = state.parameters.weights;
   std::vector<double> gradient(weights.size());
@@ -58,7 +62,8 @@ void update_weights(std::span<const rules::Rule> rules, const TrainingSettings& 
   step_weights(rules, weights, gradient, rate, settings.weights);
   double moved = 0;
   for (std::size_t rule = 0; rule < weights.size(); ++rule) moved = std::hypot(moved, weights[rule] - before[rule]);
-  state.settled = tally.network_gradient().empty() && moved < settings.weights.settled;
+  const bool network_learns = !settings.network.frozen && (networks.descended_count() > 0 || networks.root_only());
+  state.settled = !network_learns && moved < settings.weights.settled;
 }
 
 }  // namespace deephinge::learn

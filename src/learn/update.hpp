@@ -6,10 +6,11 @@
 
 namespace deephinge::learn {
 
-void update_networks(const TrainingSettings& settings, Tally& tally, std::uint64_t steps, TrainingState& state);
+void update_networks(const Networks& networks, const TrainingSettings& settings, Tally& tally, std::uint64_t steps,
+                     TrainingState& state);
 
 /// Also notes whether the weights have settled.
-void update_weights(std::span<const rules::Rule> rules, const TrainingSettings& settings, Tally& tally,
-                    std::uint64_t steps, TrainingState& state);
+void update_weights(std::span<const rules::Rule> rules, const Networks& networks, const TrainingSettings& settings,
+                    Tally& tally, std::uint64_t steps, TrainingState& state);
 
 }  // namespace deephinge::learn

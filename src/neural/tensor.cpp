@@ -9,6 +9,10 @@ namespace {
 template <class Visit>
 void for_each_place(const Tensor& tensor, std::size_t parameter_count, const Visit& visit) {
   require(tensor.offset + tensor.size <= parameter_count, "a tensor lies outside the parameters");
+  if (tensor.input_channels == 0) {
+    for (std::size_t i = 0; i < tensor.size; ++i) visit(tensor.offset + i);
+    return;
+  }
   const std::size_t outputs = tensor.shape.front();
   const std::size_t channels = tensor.input_channels;
   const std::size_t area = tensor.size / outputs / channels;

@@ -24,7 +24,7 @@ learn::Parameters initial_parameters(const Project& project) {
 
 learn::Parameters untrained_parameters(const Project& project) {
   for (const auto& [name, network] : project.config().networks) {
-    if (network.weights || !project.settings(Phase::learn).start_from.empty()) continue;
+    if (network.weights || network.spec.layers.empty() || !project.settings(Phase::learn).start_from.empty()) continue;
     throw InputError(network.where,
                      "the network '{}' is not trained; run train first and give its folder, or name its weights", name);
   }

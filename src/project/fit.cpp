@@ -91,6 +91,8 @@ class Fitter {
   void warn_of_idle_ranks() const {
     const auto ranks = static_cast<std::size_t>(context_.group.size());
     if (shard_.plan.blocks >= ranks) return;
+    if (project_.networks().root_only())
+      return context_.warn("a network has its own optimiser, so only the root works");
     context_.warn(fmt::format(
         "{} of {} ranks are idle: a batch of {} examples has only {} blocks to share out; use a larger batch",
         ranks - shard_.plan.blocks, ranks, shard_.plan.batch, shard_.plan.blocks));

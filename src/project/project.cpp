@@ -65,12 +65,16 @@ neural::Network declared_network(const Project& project, PredicateId id) {
   }
   auto spec = project.config().networks.at(config.network).spec;
   const auto& where = project.config().networks.at(config.network).where;
+  if (spec.layers.empty()) {
+    throw InputError(where, "the network '{}' is external; give it through the deephinge Python package",
+                     config.network);
+  }
   const auto input = input_of(project, config.network);
   if (!input)
     throw InputError(config.where, "the deep predicate {} has no features; list them, or give a dataset with --data",
                      predicate.name);
   using Kind = neural::LayerSpec::Kind;
-  if (spec.layers.empty() || (spec.layers.back().kind != Kind::softmax && spec.layers.back().kind != Kind::sigmoid)) {
+  if (spec.layers.back().kind != Kind::softmax && spec.layers.back().kind != Kind::sigmoid) {
     throw InputError(where, "the network '{}' must end in softmax or sigmoid, because atoms lie from 0 to 1",
                      config.network);
   }
@@ -147,6 +151,8 @@ learn::Shard Project::load(Phase phase, data::Split split, std::span<const rules
                            learn::ShardOptions options, const Context& context) const {
   options.warn = context.warn_here;
   options.rows_per_call = networks_.rows_per_call();
+  // A batch of one block leaves all examples with the root.
+  if (networks_.root_only()) options.block = UINT32_MAX;
   options.grounding = grounding_options(phase, rules, context);
   return learn::load_shard(*source_, split, schema(), rules, options, context.group);
 }

@@ -85,6 +85,18 @@ std::map<std::string, std::string> read_map(const Hdf5File& file, const std::str
   return map;
 }
 
+std::string shape_path(const rules::Predicate& predicate) { return "/model/feature_shapes/" + predicate.name; }
+
+void write_feature_shapes(Hdf5File& file, const Project& project) {
+  for (const auto id : project.schema().ids()) {
+    if (!project.schema()[id].deep()) continue;
+    const auto* split =
+        std::ranges::find_if(data::kSplits, [&](auto one) { return project.source().has_features(one, id); });
+    if (split != data::kSplits.end())
+      file.append(shape_path(project.schema()[id]), project.source().features(*split, id, {}).shape);
+  }
+}
+
 Hdf5File start_model(const std::filesystem::path& path, const Project& project, const learn::Parameters& parameters) {
   auto file = Hdf5File::create(path, kModelFormat, kModelVersion);
   const auto& source = project.config().source;
@@ -97,6 +109,7 @@ Hdf5File start_model(const std::filesystem::path& path, const Project& project, 
   file.write_text("/model/dataset", whole(project.dataset()));
   write_map(file, "/model/rule_files", source.rule_files, std::identity());
   write_map(file, "/model/overrides", project.overrides().options, &Option::value);
+  write_feature_shapes(file, project);
   std::vector<std::string> texts;
   std::ranges::transform(project.rules(Phase::learn), std::back_inserter(texts), &rules::Rule::text);
   file.write_texts("/rules", texts);
@@ -180,6 +193,16 @@ Recipe load_recipe(const std::filesystem::path& path) {
                 .dataset = file.read_text("/model/dataset")};
   for (const auto& [name, value] : read_map(file, "/model/overrides")) recipe.overrides[name] = {value, {file.path()}};
   return recipe;
+}
+
+std::map<PredicateId, std::vector<std::size_t>> load_feature_shapes(const std::filesystem::path& path,
+                                                                    const rules::Schema& schema) {
+  const auto file = open_stored(path);
+  std::map<PredicateId, std::vector<std::size_t>> shapes;
+  for (const auto id : schema.ids()) {
+    if (file.has(shape_path(schema[id]))) shapes[id] = file.read<std::size_t>(shape_path(schema[id]));
+  }
+  return shapes;
 }
 
 learn::Parameters load_parameters(const std::filesystem::path& path, const Project& project) {

@@ -23,6 +23,16 @@ struct Pass {
   neural::Tape tape;
 };
 
+/// What a network learns when training begins.
+struct TrainingStart {
+  /// Its own, which stay at this address until the end of training. A forward pass may change its statistics there.
+  std::span<float> parameters;
+  /// Keeps that memory alive once training is over, however it ends, for a library that may still hold views of it.
+  std::shared_ptr<const void> owner;
+  std::uint64_t step = 0;  ///< Above 0 for a resumed run.
+  std::size_t steps_per_epoch = 0;
+};
+
 /// Features to values in [0, 1], and back: a native network, or one that another library runs.
 class Network {
  public:
@@ -38,8 +48,18 @@ class Network {
 
   virtual void forward(std::span<const float> parameters, const data::Features& features, const neural::Noise& noise,
                        Pass& pass) = 0;
-  /// Overwrites `gradient` with the sum over the pass's rows.
+  /// Overwrites `gradient`, which is that of the descended parameters, with the sum over the pass's rows.
   virtual void backward(std::span<const float> parameters, Pass& pass, std::span<float> gradient) = 0;
+
+  /// The optimiser moves this many parameters, the first.
+  virtual std::size_t descended_count() const { return parameter_count(); }
+  /// The next so many, such as running means, go from the root to all ranks after each step. Any others are frozen.
+  virtual std::size_t statistics_count() const { return 0; }
+  /// Whether it has an optimiser of its own. The root then holds all examples, and infers them in one call.
+  virtual bool trains_itself() const { return false; }
+  /// Both are called on every rank, but the second not after a failure.
+  virtual void begin_training(const TrainingStart& /*start*/) {}
+  virtual void end_training() {}
 
   std::size_t parameter_count() const {
     return tensors().empty() ? 0 : tensors().back().offset + tensors().back().size;
@@ -51,11 +71,16 @@ std::shared_ptr<Network> native_network(neural::Network network);
 struct NamedNetwork {
   std::string name;
   std::shared_ptr<Network> network;
-  std::size_t offset = 0;  ///< Of its parameters among all.
+  std::size_t offset = 0;           ///< Of its parameters among all.
+  std::size_t gradient_offset = 0;  ///< Of its descended parameters among all those.
 
   template <class T>
   std::span<T> part(std::span<T> all) const {
     return all.subspan(offset, network->parameter_count());
+  }
+  template <class T>
+  std::span<T> gradient_part(std::span<T> all) const {
+    return all.subspan(gradient_offset, network->descended_count());
   }
 };
 
@@ -67,6 +92,9 @@ class Networks {
   std::span<const NamedNetwork> all() const { return networks_; }
   const NamedNetwork& of(PredicateId predicate) const { return networks_[of_predicate_[index(predicate)]]; }
   std::size_t parameter_count() const;
+  std::size_t descended_count() const;
+  /// Whether some network trains itself.
+  bool root_only() const;
   /// Whether some network needs a rank's whole batch in one call.
   bool whole_batch() const;
   /// The most rows that any network wants in a call.

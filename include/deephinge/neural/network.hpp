@@ -25,7 +25,7 @@ struct Tensor {
   std::vector<std::size_t> shape;  ///< PyTorch's shape.
   std::size_t offset = 0;
   std::size_t size = 0;
-  std::size_t input_channels = 1;  ///< A weight is stored as [input pixel][input channel][output].
+  std::size_t input_channels = 1;  ///< Stored as [input pixel][input channel][output]; with 0, as in PyTorch.
 };
 
 /// A tensor's values in PyTorch's order, from a flat vector of parameters or of their gradients.

@@ -26,6 +26,10 @@ std::filesystem::path model_file(const std::filesystem::path& path);
 void save_model(const std::filesystem::path& path, const Project& project, const learn::Parameters& parameters);
 Recipe load_recipe(const std::filesystem::path& path);
 
+/// The shape of each deep predicate's features, which sizes its network without the data.
+std::map<PredicateId, std::vector<std::size_t>> load_feature_shapes(const std::filesystem::path& path,
+                                                                    const rules::Schema& schema);
+
 /// The stored parameters, which must fit the project's rules and networks.
 learn::Parameters load_parameters(const std::filesystem::path& path, const Project& project);
 

@@ -85,11 +85,15 @@ neural::Shape read_shape(const Value& value) {
 
 void read_networks(const Value& section, Config& config) {
   for (const auto& entry : section.map("a map of networks by name")) {
-    entry.allow_keys({"input", "layers", "weights"});
+    entry.allow_keys({"input", "layers", "weights", "external"});
     NetworkConfig& network = config.networks[entry.key];
     network.where = entry.name().where();
     if (const Value* input = entry.find("input")) network.input = read_shape(*input);
     if (const Value* weights = entry.find("weights")) network.weights = read_path(*weights, config.source);
+    if (const Value* external = entry.find("external"); external != nullptr && external->flag()) {
+      if (const Value* layers = entry.find("layers")) layers->name().fail("an external network has no layers here");
+      continue;
+    }
     for (const auto& layer : entry.require("layers").list("a list of layers"))
       network.spec.layers.push_back(read_layer(layer));
     if (network.spec.layers.empty()) entry.name().fail("a network needs at least one layer");
