@@ -1,0 +1,214 @@
+"""A model: rules, predicates, networks and what they have learned."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from deephinge import _core
+from deephinge._adaptor import Adaptor
+from deephinge._data import Data, atoms_of, tables_of
+from deephinge._declaring import model_json, require_adaptor, setting_texts
+from deephinge._messages import InputError, warn
+from deephinge._results import AtomValue, Explanation, Fit, Prediction, Push, Record
+from deephinge.neupsl import find_deep_model
+
+AnyPath = str | os.PathLike[str]
+Source = Data | AnyPath | None
+"""Facts in memory, the path of a dataset, or None for the model's own data."""
+SplitName = Literal["train", "validation", "test"]
+Progress = Callable[[str, float, str], object]
+"""Gets the activity, the share of it that is done and a detail, up to ten times a second, from any thread."""
+
+MOST_THREADS = 4096
+
+
+class Model:
+    """Weighted rules over facts and the outputs of networks.
+
+    Every method takes settings as keywords, which hold for that call, and `threads`. Under MPI all ranks must make the
+    same calls to the constructors, fit and predict.
+    """
+
+    def __init__(
+        self,
+        rules: str | Iterable[str],
+        predicates: Iterable[str] | Mapping[str, Mapping[str, Any]],
+        networks: Mapping[str, Any] | None = None,
+        **settings: Any,
+    ) -> None:
+        """`rules` has one in each string or line. `predicates` are names such as "Knows/2", or their entries as in a
+        model file. A network is a list of layers, an entry as in a model file, or a deephinge.pytorch.Network.
+        """
+        networks = networks or {}
+        adaptors = {name: network for name, network in networks.items() if isinstance(network, Adaptor)}
+        self._open("<model>", model_json(rules, predicates, networks), None, adaptors, settings)
+
+    @classmethod
+    def load(
+        cls,
+        path: AnyPath,
+        *,
+        data: AnyPath | None = None,
+        networks: Mapping[str, Adaptor] | None = None,
+        **settings: Any,
+    ) -> "Model":
+        """Reads a model file, a saved model, or the folder of a run.
+
+        `data` is a dataset to use in place of the model's own data. `networks` stand in for those of the same names; a
+        saved model's values are copied into them. A NeuPSL project's Python files are run once the model is used.
+        """
+        model = cls.__new__(cls)
+        adaptors = {name: require_adaptor(name, network) for name, network in (networks or {}).items()}
+        model._open(path, None, data, adaptors, settings)
+        return model
+
+    @property
+    def rules(self) -> list[str]:
+        """The weighted rules, in the order of `weights`."""
+        return [text for text, weighted in self._core.rules() if weighted]
+
+    @property
+    def weights(self) -> list[float]:
+        """As written, learned or assigned."""
+        return self._of_weighted_rules(self._core.weights())
+
+    @weights.setter
+    def weights(self, weights: Iterable[float]) -> None:
+        self._core.set_weights(self._of_all_rules([float(weight) for weight in weights]))
+
+    def check(self, data: Source = None, *, split: SplitName = "train", **settings: Any) -> dict[str, dict[str, int]]:
+        """Loads data without grounding it, and counts each predicate's observations, targets, truth and entities."""
+        counts = iter(self._core.count_facts(self._call({split: data}, settings), _split(split)))
+        return {name: {part.name: next(counts) for part in _core.Partition} for name in self._core.predicates()}
+
+    def fit(
+        self,
+        data: Source = None,
+        *,
+        validation: Data | None = None,
+        checkpoint: AnyPath | None = None,
+        resume: bool = False,
+        progress: Progress | None = None,
+        **settings: Any,
+    ) -> Fit:
+        """Learns the networks and the rule weights, from where they are now.
+
+        `checkpoint` is a file that is written now and then, at the end, and on Ctrl-C; with `resume`, training goes on
+        from it if it exists.
+        """
+        if validation is not None and not (isinstance(validation, Data) and isinstance(data, Data)):
+            raise InputError("validation must be Data, beside training Data; a dataset has its own validation split")
+        if resume and checkpoint is None:
+            raise InputError("resume needs the path of a checkpoint")
+        if checkpoint is not None and _core.rank() == 0:
+            Path(checkpoint).parent.mkdir(parents=True, exist_ok=True)
+        call = self._call({"train": data, "validation": validation}, settings, progress)
+        try:
+            text, records = self._core.fit(call, checkpoint, resume)
+        finally:
+            for adaptor in self._adaptors.values():
+                adaptor.release()
+        summary = json.loads(text)
+        steps, examples, left_out = (summary["training"][name] for name in ("steps", "examples", "left_out"))
+        history = [Record(*record[:-1], self._of_weighted_rules(record[-1])) for record in records]
+        return Fit(steps, examples, left_out, summary["parameters_hash"], summary["seconds"], history)
+
+    def predict(
+        self, data: Source = None, *, split: SplitName = "test", progress: Progress | None = None, **settings: Any
+    ) -> Prediction:
+        """Finds the most probable values of the targets, and scores them against any truth."""
+        text, tables = self._core.predict(self._call({split: data}, settings, progress), _split(split))
+        summary = json.loads(text)
+        for name, meaning in (
+            ("untouched_targets", "targets are in no ground rule that can be violated, and are 0"),
+            ("undecoded", "examples could not be decoded, and keep their continuous values"),
+        ):
+            if summary["inference"][name] > 0 and _core.rank() == 0:
+                warn(f"{summary['inference'][name]} {meaning}")
+        figures = {name: summary[name] for name in ("energy", "gap", "max_violation", "metrics", "seconds")}
+        return Prediction(**figures, atoms={name: atoms_of(table) for name, table in tables.items()})
+
+    def explain(
+        self, atom: str, data: Source = None, *, split: SplitName = "test", most: int = 10, **settings: Any
+    ) -> Explanation:
+        """The ground rules that push an atom such as "Knows(a, b)" up and down, the `most` strongest each way."""
+        call = self._call({split: data}, settings)
+        found, decoded, up, down, text = self._core.explain(call, atom, _split(split), most)
+        return Explanation(AtomValue(*found), decoded, _pushes(up), _pushes(down), text)
+
+    def save(self, path: AnyPath) -> None:
+        """Writes the rules, settings and all parameters, without data, to a .h5 file. Under MPI the root writes it."""
+        if Path(path).suffix != ".h5":
+            raise InputError(f"{path}: the name of a saved model must end in .h5")
+        self._core.save(self._call({}, {}), path)
+
+    def _open(
+        self,
+        path: AnyPath,
+        text: str | None,
+        dataset: AnyPath | None,
+        adaptors: Mapping[str, Adaptor],
+        settings: dict[str, Any],
+    ) -> None:
+        if isinstance(dataset, Data):
+            raise InputError("a model's own data is the path of a dataset; give Data to fit and predict")
+        self._adaptors = adaptors
+        self._threads = settings.get("threads", 0)
+        self._require_separate_networks()
+        self._core = _core.Model(path, text, self._call({"train": dataset}, settings))
+
+    def _require_separate_networks(self) -> None:
+        owners: dict[int, str] = {}
+        for name, adaptor in self._adaptors.items():
+            for identity in adaptor.identities():
+                if owners.setdefault(identity, name) != name:
+                    advice = "give their predicates one network, or each its own copy"
+                    raise InputError(f"the networks '{owners[identity]}' and '{name}' share parameters; {advice}")
+
+    def _call(
+        self,
+        splits: Mapping[SplitName, Source],
+        settings: dict[str, Any],
+        progress: Progress | None = None,
+        stand_in: Adaptor | None = None,
+    ) -> _core.Call:
+        """With `stand_in`, that is every deep predicate's network."""
+        threads = settings.pop("threads", self._threads)
+        if not isinstance(threads, int) or not 0 <= threads <= MOST_THREADS:
+            raise InputError(f"threads must be a whole number from 0, for all, to {MOST_THREADS}; found {threads!r}")
+        tables, dataset = [], None
+        for split, source in splits.items():
+            if isinstance(source, Data):
+                tables.append(tables_of(source, _split(split), self._core))
+            elif isinstance(source, str | os.PathLike):
+                dataset = source
+            elif source is not None:
+                raise InputError(f"data must be deephinge.Data or a dataset's path; found {type(source).__name__}")
+        adaptors = self._adaptors
+
+        def find_network(predicate: str, network: str, options: dict[str, str], folder: Path) -> Adaptor | None:
+            return stand_in or adaptors.get(network) or find_deep_model(predicate, network, options, folder)
+
+        texts = dict(setting_texts(settings))
+        return _core.Call(threads, progress, texts, tables, dataset, list(adaptors), find_network)
+
+    def _of_weighted_rules(self, values: Sequence[float]) -> list[float]:
+        return [value for value, (_, weighted) in zip(values, self._core.rules(), strict=True) if weighted]
+
+    def _of_all_rules(self, weights: Sequence[float]) -> list[float]:
+        if len(weights) != len(self.rules):
+            raise InputError(f"the model has {len(self.rules)} weighted rules; found {len(weights)} weights")
+        given = iter(weights)
+        return [next(given) if weighted else 0 for _, weighted in self._core.rules()]
+
+
+def _split(name: str) -> _core.Split:
+    if name not in _core.Split.__members__:
+        raise InputError(f"split must be train, validation or test; found {name!r}")
+    return _core.Split[name]
+
+
+def _pushes(pushes: "Iterable[_core.Push]") -> list[Push]:
+    return [Push(*push[:-1], [AtomValue(*atom) for atom in push[-1]]) for push in pushes]
