@@ -1,0 +1,44 @@
+"""A PyTorch LeNet as a NeuPSL DeepModel, which notes the time at which each step ends."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+import pslpython.deeppsl.model
+import torch
+import torch_networks
+from numpy.typing import NDArray
+
+Options = dict[str, Any]
+
+
+class MNISTAdditionModel(pslpython.deeppsl.model.DeepModel):  # type: ignore[misc]
+    def internal_init_model(self, application: str, options: Options) -> Options:
+        torch.manual_seed(0)
+        self._folder = Path(options["relative-dir"])
+        self._network = torch_networks.lenet().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self._optimiser = torch.optim.Adam(self._network.parameters(), float(options["learning-rate"]))
+        if application == "inference":
+            self._network.load_state_dict(torch.load(self._folder / "saved.pt"))
+        return {}
+
+    def internal_predict(self, data: NDArray[Any], options: Options) -> tuple[NDArray[Any], Options]:
+        # The last column is the label.
+        self._outputs = self._network(torch.from_numpy(data[:, :-1]).float().reshape(-1, 1, 28, 28)).softmax(1)
+        # With NumPy 2, pslpython accepts only an array that is already big-endian.
+        return self._outputs.detach().numpy().astype(">f4"), {}
+
+    def internal_fit(self, data: NDArray[Any], gradients: NDArray[Any], options: Options) -> Options:
+        self._optimiser.zero_grad()
+        self._outputs.backward(torch.from_numpy(gradients.astype("=f4")))
+        self._optimiser.step()
+        with (self._folder / "times.txt").open("a") as file:
+            print(time.monotonic(), file=file)
+        return {}
+
+    def internal_eval(self, data: NDArray[Any], options: Options) -> Options:
+        return {}
+
+    def internal_save(self, options: Options) -> Options:
+        torch.save(self._network.state_dict(), self._folder / "saved.pt")
+        return {}
