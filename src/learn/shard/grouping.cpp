@@ -65,7 +65,11 @@ std::vector<bool> place_entities(const solve::Program& program, const Declared& 
   auto& [parts, homes, counts, costs] = grouping;
   homes = declared.of_entity;
   std::vector<bool> deep(parts.count);
-  if (homes.empty()) return deep;
+  if (homes.empty()) {
+    // Without deep atoms, a row in no part is a constant: its targets have cancelled.
+    std::ranges::replace(parts.of_row, kNoPart, 0);
+    return deep;
+  }
   const auto entity_of = [&](AtomId column) { return declared.entity_of_input[index(column) - program.variables]; };
   std::vector<std::size_t> deep_rows;
   for (std::size_t row = 0; row < program.rows(); ++row) {
