@@ -34,33 +34,54 @@ class Forest {
   std::vector<std::uint32_t> parents_;
 };
 
-/// Copies the part's rows. `local` maps columns of the whole to the part's; for inputs it is kNoPart between calls.
-void fill_part(const solve::Program& whole, std::vector<std::uint32_t>& local, Part& part) {
+/// Copies rows to their parts in one pass, with the columns of the whole. Filling part after part would fetch each
+/// cache line of interleaved rows many times.
+void deal_rows(const solve::Program& whole, std::span<const std::uint32_t> of_row,
+               std::span<Part* const> destinations) {
+  std::vector<std::pair<std::size_t, std::size_t>> sizes(destinations.size());
+  for (std::size_t row = 0; row < whole.rows(); ++row) {
+    if (of_row[row] == kNoPart) continue;
+    auto& [rows, terms] = sizes.at(of_row[row]);
+    ++rows;
+    terms += columns_of(whole, row).size();
+  }
+  for (std::size_t part = 0; part < sizes.size(); ++part) {
+    if (destinations[part] == nullptr) continue;
+    const auto [rows, terms] = sizes[part];
+    solve::Program& program = destinations[part]->program;
+    destinations[part]->rows.reserve(rows);
+    program.groups.reserve(rows);
+    program.constants.reserve(rows);
+    program.starts.reserve(rows + 1);
+    program.columns.reserve(terms);
+    program.coefficients.reserve(terms);
+  }
+  for (std::uint32_t row = 0; row < whole.rows(); ++row) {
+    Part* part = of_row[row] == kNoPart ? nullptr : destinations[of_row[row]];
+    if (part == nullptr) continue;
+    part->rows.push_back(RowId{row});
+    for (std::size_t term = whole.starts[row]; term < whole.starts[row + 1]; ++term)
+      part->program.add_term(whole.columns[term], whole.coefficients[term]);
+    part->program.end_row(whole.groups[row], whole.constants[row]);
+  }
+}
+
+/// `local` maps columns of the whole to the part's; for inputs it is kNoPart between calls.
+void renumber_columns(const solve::Program& whole, std::vector<std::uint32_t>& local, Part& part) {
   solve::Program& program = part.program;
   program.variables = part.variables.size();
   program.kinds = whole.kinds;
-  std::size_t terms = 0;
-  for (const RowId row : part.rows) terms += columns_of(whole, index(row)).size();
-  program.groups.reserve(part.rows.size());
-  program.constants.reserve(part.rows.size());
-  program.starts.reserve(part.rows.size() + 1);
-  program.columns.reserve(terms);
-  program.coefficients.reserve(terms);
-  for (const RowId row : part.rows) {
-    for (std::size_t term = whole.starts[index(row)]; term < whole.starts[index(row) + 1]; ++term) {
-      const AtomId column = whole.columns[term];
-      std::uint32_t& number = local[index(column)];
-      if (index(column) < whole.variables) {
-        if (number >= program.variables || part.variables[number] != column) {
-          throw std::invalid_argument("a row and one of its variables are assigned to different parts");
-        }
-      } else if (number == kNoPart) {
-        number = program.variables + program.inputs++;
-        part.inputs.push_back(column);
+  for (AtomId& column : program.columns) {
+    std::uint32_t& number = local[index(column)];
+    if (index(column) < whole.variables) {
+      if (number >= program.variables || part.variables[number] != column) {
+        throw std::invalid_argument("a row and one of its variables are assigned to different parts");
       }
-      program.add_term(AtomId{number}, whole.coefficients[term]);
+    } else if (number == kNoPart) {
+      number = program.variables + program.inputs++;
+      part.inputs.push_back(column);
     }
-    program.end_row(whole.groups[index(row)], whole.constants[index(row)]);
+    column = AtomId{number};
   }
   for (const AtomId input : part.inputs) local[index(input)] = kNoPart;
 }
@@ -106,10 +127,8 @@ std::vector<Part> extract(const solve::Program& program, const Assignment& assig
       part->variables.push_back(AtomId{variable});
     }
   }
-  for (std::uint32_t row = 0; row < program.rows(); ++row) {
-    if (Part* part = destination(assignment.of_row[row])) part->rows.push_back(RowId{row});
-  }
-  for (Part& part : parts) fill_part(program, local, part);
+  deal_rows(program, assignment.of_row, destinations);
+  for (Part& part : parts) renumber_columns(program, local, part);
   return parts;
 }
 
