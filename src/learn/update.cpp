@@ -61,7 +61,7 @@ void update_weights(std::span<const rules::Rule> rules, const Networks& networks
   const double rate = settings.weights.rate * schedule_factor(settings.weights.schedule, state.step, steps);
   step_weights(rules, weights, gradient, rate, settings.weights);
   double moved = 0;
-  for (std::size_t rule = 0; rule < weights.size(); ++rule) moved = std::hypot(moved, weights[rule] - before[rule]);
+  for (std::size_t rule = 0; rule < weights.size(); ++rule) moved += std::abs(weights[rule] - before[rule]);
   const bool network_learns = !settings.network.frozen && (networks.descended_count() > 0 || networks.root_only());
   state.settled = !network_learns && moved < settings.weights.settled;
 }

@@ -98,6 +98,17 @@ class Fitter {
         ranks - shard_.plan.blocks, ranks, shard_.plan.batch, shard_.plan.blocks));
   }
 
+  /// Off the simplex, a config of PSL's starts as PSL does: with the weights divided by the largest.
+  std::vector<double> first_weights(std::vector<double> weights) const {
+    const auto& settings = settings_.training.weights;
+    if (!project_.config().training && settings_.normalise && !settings.simplex && !settings.frozen) {
+      double largest = 0;
+      for (const double weight : weights) largest = std::max(largest, weight);
+      for (auto& weight : weights) weight /= largest > 0 ? largest : 1;
+    }
+    return learn::starting_weights(shard_.rules, std::move(weights), settings);
+  }
+
   learn::TrainingState first_state() const {
     auto& group = context_.group;
     std::int64_t stored = group.root() && options_.resume && std::filesystem::exists(options_.checkpoint) ? 1 : 0;
@@ -105,8 +116,7 @@ class Fitter {
     if (stored == 0) {
       if (options_.resume) context_.note("there is no checkpoint yet, so training starts from the beginning");
       auto parameters = options_.start ? *options_.start : initial_parameters(project_);
-      parameters.weights =
-          learn::starting_weights(shard_.rules, std::move(parameters.weights), settings_.training.weights);
+      parameters.weights = first_weights(std::move(parameters.weights));
       group.broadcast(std::span(parameters.network));
       return {.parameters = std::move(parameters)};
     }

@@ -178,8 +178,12 @@ class Explainer {
   void describe(std::span<const Listed> spanning) const {
     for (const auto& place : spanning) {
       const auto id = shard_.spanning.rows[index(place.force.row)].rule;
-      const auto& text = shard_.rules[index(id)].text;
-      fill(place, id, text.substr(0, shard_.rules[index(id)].squared ? text.rfind("^2") : text.size()));
+      auto text = shard_.rules[index(id)].text;
+      if (const auto power = text.rfind("^2"); shard_.rules[index(id)].squared) {
+        const std::size_t begin = text.find_last_not_of(' ', power - 1) + 1;
+        text.erase(begin, power + 2 - begin);
+      }
+      fill(place, id, std::move(text));
     }
   }
 

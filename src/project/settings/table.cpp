@@ -140,7 +140,7 @@ std::vector<Setting> make_table() {
     {training, "weights.clip", number(MEMBER(training.weights.clip), 1e-9),
      "The weights' gradient is scaled down until no entry is larger.", "gradientdescent.maxgradientmagnitude"},
     {training, "weights.settled", number(MEMBER(training.weights.settled)),
-     "With no network to train, training ends once a step moves the weights less than this.",
+     "With no network to train, training ends once a step moves the weights less than this in sum.",
      "gradientdescent.movementtolerance", "1e-3"},
 
     {training, "search", choice(MEMBER(search.kind), kSearches),
