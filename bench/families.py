@@ -25,14 +25,14 @@ def _pairs(left: NDArray[Any], right: NDArray[Any]) -> tuple[NDArray[Any], NDArr
     return np.repeat(left, len(right)), np.tile(right, len(left))
 
 
-def _links(random: Generator, nodes: int, skew: float) -> NDArray[Any]:
+def _links(random: Generator, nodes: int, skew: float) -> Columns:
     """Distinct links, four in five within a class. A node's class is its number modulo CLASSES."""
     count = LINKS_PER_NODE * nodes
     start = random.integers(nodes, size=count)
     end = (nodes * random.random(count) ** skew).astype(np.int64)
     end = np.where(random.random(count) < 0.8, end - end % CLASSES + start % CLASSES, end)
     distinct = np.unique((start * nodes + end)[(start != end) & (end < nodes)])
-    return np.array(np.divmod(random.permutation(distinct), nodes))
+    return np.divmod(random.permutation(distinct), nodes)
 
 
 def _labels(random: Generator, nodes: int) -> Mapping[str, Columns]:
@@ -54,12 +54,12 @@ def classification(random: Generator, rows: int, power: str, skew: float) -> Mod
         f"0.01: !Label(A, C){power}",
         "Label(A, +C) = 1 .",
     ]
-    return rules, {"Link/2": {"observations": list(_links(random, nodes, skew))}, "Label/2": _labels(random, nodes)}
+    return rules, {"Link/2": {"observations": _links(random, nodes, skew)}, "Label/2": _labels(random, nodes)}
 
 
 def link_prediction(random: Generator, rows: int, power: str) -> Model:
     """Knowing is transitive, symmetric, and likelier between similar people."""
-    people = max(round(rows ** (1 / 3)) + 5, 4)
+    people = max(round((rows / 0.85) ** (1 / 3)), 4)
     one, other = _pairs(np.arange(people), np.arange(people))
     one, other = one[one != other], other[one != other]
     alike = one % 4 == other % 4
@@ -91,7 +91,7 @@ def many_rules(random: Generator, rows: int) -> Model:
         for label in range(CLASSES)
     ]
     rules[-2:] = ["0.01: !Label(A, C) ^2", "Label(A, +C) = 1 ."]
-    observed = [*links, random.integers(kinds, size=links.shape[1])]
+    observed = [*links, random.integers(kinds, size=len(links[0]))]
     return rules, {"Link/3": {"observations": observed}, "Label/2": _labels(random, nodes)}
 
 

@@ -129,7 +129,7 @@ def solve_with_osqp(form: Quadratic, tolerance: float) -> Answer:
 
 
 def solve_with_highs(form: Quadratic, tolerance: float, method: str) -> Answer:
-    solver = highspy.Highs()
+    solver = highspy.Highs()  # type: ignore[no-untyped-call]
     solver.silent()
     for option in ("primal_feasibility_tolerance", "dual_feasibility_tolerance", "ipm_optimality_tolerance"):
         solver.setOptionValue(option, tolerance)

@@ -52,7 +52,7 @@ class _Draw:
 
     def predicate(self, name: str) -> dict[str, Any]:
         observations: list[list[object]] = []
-        targets = []
+        targets: list[list[str]] = []
         for row in product(CONSTANTS, repeat=ARITIES[name]):
             value = self.random.choice([0, 1, *(round(self.random.uniform(0.05, 0.95), 2),) * 3])
             if name in OPEN and (not targets or self.chance(0.75)):

@@ -11,8 +11,9 @@ class SettingsOfAModel : public testing::Test {
  protected:
   Settings resolve(const std::string& yaml, const Options& given = {}, Phase phase = Phase::learn,
                    bool strict = false) {
-    return resolve_settings(parse_config({ModelText::Format::yaml, "m.yaml", yaml}, warn, given), phase,
-                            {given, strict}, warn);
+    return resolve_settings(
+        parse_config({ModelText::Format::yaml, "m.yaml", yaml + "\npredicates: {A/1: {}}"}, warn, given), phase,
+        {given, strict}, warn);
   }
 
   std::string warned;
@@ -80,7 +81,8 @@ TEST_F(SettingsOfAModel, AnUnknownNameGetsASuggestionAndABadValueItsRange) {
   for (const auto& [yaml, message] : {std::pair("training: {epoch: 5}", "did you mean 'epochs'"),
                                       {"training: {momentum: 2}", "a number from 0 to 1"},
                                       {"options: {gridsearch.weights: '1:-1'}", "numbers from 0"}}) {
-    EXPECT_THAT([&, text = yaml] { resolve(text); }, testing::ThrowsMessage<InputError>(testing::HasSubstr(message)));
+    const auto read = [&, text = yaml] { resolve(text); };
+    EXPECT_THAT(read, testing::ThrowsMessage<InputError>(testing::HasSubstr(message)));
   }
 }
 

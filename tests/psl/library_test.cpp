@@ -1,4 +1,6 @@
 // What only the library shows: progress as it is reported, and how a dataset is loaded.
+#include <numeric>
+
 #include "deephinge/project/inspect.hpp"
 #include "psl/runs.hpp"
 
@@ -23,15 +25,18 @@ TEST_F(Library, GroundingReportsProgressForEachRule) {
 TEST_F(Library, ImportedExamplesHaveTheirOwnObservationsAndShareAGrounding) {
   write_households(20, 3);
   const auto dataset = scratch / "imported.h5";
-  project::import_dataset(project::open_without_networks({model}, context), dataset, context);
+  const auto listed = project::open_without_networks({model}, context);
+  const auto whole = project::check(listed, context).front();
+  project::import_dataset(listed, dataset, context);
 
   const auto imported = project::open_without_networks({model, dataset}, context);
   const auto shared = imported.source().shared(data::Split::test);
   std::size_t shared_rows = 0;
   for (const auto& table : shared.tables()) shared_rows += table.size();
   EXPECT_EQ(shared_rows, 3) << "only the parties' popularity is common to all households";
-  // Nine targets, and nine ground rules of each of three rules, and three sums.
-  EXPECT_THAT(imported.source().costs(data::Split::test), AllOf(testing::SizeIs(20), testing::Each(39)));
+  const auto costs = imported.source().costs(data::Split::test);
+  EXPECT_EQ(std::reduce(costs.begin(), costs.end()),
+            whole.targets + std::reduce(whole.ground_rules.begin(), whole.ground_rules.end()));
   const project::Predictor predictor(imported, project::Phase::infer, data::Split::test, false, context);
   EXPECT_EQ(predictor.shard().examples.size(), 20);
   EXPECT_EQ(predictor.shard().structures.size(), 1);

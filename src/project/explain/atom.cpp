@@ -55,7 +55,7 @@ double likeness(std::string_view one, std::string_view other) {
 
 }  // namespace
 
-std::optional<std::vector<data::Constant>> NamedAtom::constants(const data::Symbols& symbols) const {
+std::vector<data::Constant> NamedAtom::constants(const data::Symbols& symbols) const {
   std::vector<data::Constant> found;
   for (const auto& argument : arguments) {
     const auto constant = symbols.find(argument);
@@ -68,7 +68,7 @@ std::optional<std::vector<data::Constant>> NamedAtom::constants(const data::Symb
 std::string NamedAtom::text(const rules::Schema& schema) const {
   data::Symbols symbols;
   for (const auto& argument : arguments) symbols.intern(argument);
-  return data::atom_text(schema[predicate].name, constants(symbols).value_or(std::vector<data::Constant>()), symbols);
+  return data::atom_text(schema[predicate].name, constants(symbols), symbols);
 }
 
 NamedAtom parse_atom(std::string_view text, const rules::Schema& schema) {

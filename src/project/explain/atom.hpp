@@ -12,10 +12,8 @@ struct NamedAtom {
   PredicateId predicate{};
   std::vector<std::string> arguments;  ///< In their canonical spelling.
 
-  auto operator<=>(const NamedAtom&) const = default;
-
-  /// Nothing if the data has never used one of the arguments.
-  std::optional<std::vector<data::Constant>> constants(const data::Symbols& symbols) const;
+  /// Empty if the data has never used one of the arguments.
+  std::vector<data::Constant> constants(const data::Symbols& symbols) const;
   std::string text(const rules::Schema& schema) const;
 };
 

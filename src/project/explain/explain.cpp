@@ -41,7 +41,7 @@ class Explainer {
         shard_(predictor_.shard()),
         parameters_(trained ? *trained : untrained_parameters(project)),
         weights_(predictor_.weights(parameters_)),
-        constants_(atom_.constants(*shard_.symbols).value_or(std::vector<data::Constant>())),
+        constants_(atom_.constants(*shard_.symbols)),
         spanning_sums_(shard_.spanning.rows.size()) {}
 
   Explanation run(const std::optional<RecordedRun>& recorded) {
@@ -193,12 +193,13 @@ class Explainer {
     for (const auto& place : places) by_row[rows.emplace_back(place.force.row)] = &place;
     std::multimap<std::pair<PredicateId, std::vector<data::Constant>>, AtomValue*> unknown;
     shard_.describe(shard_, example, rows, [&](std::optional<RowId> row, const ground::GroundRule& ground) {
-      auto& atoms = fill(*by_row.at(row.value()), ground.id, ground::readable_text(ground, shard_.schema)).atoms;
+      auto& atoms =
+          fill(*by_row.at(row.value_or(RowId{})), ground.id, ground::readable_text(ground, shard_.schema)).atoms;
       atoms.reserve(ground.atoms.size());
       for (const auto& [predicate, arguments, coefficient, entry] : ground.atoms) {
         const NamedAtom atom{predicate, arguments};
         atoms.push_back(entry.column ? unknown_atom(atom, 0) : AtomValue{atom.text(shard_.schema), entry.value});
-        if (entry.column) unknown.emplace(std::pair(predicate, atom.constants(*shard_.symbols).value()), &atoms.back());
+        if (entry.column) unknown.emplace(std::pair(predicate, atom.constants(*shard_.symbols)), &atoms.back());
       }
     });
     const auto& values = holders_.at(&example).values;
@@ -241,6 +242,11 @@ Explanation explain(ModelRequest model, std::string_view atom, ExplainOptions op
   const auto recorded = read_recorded_run(model);
   if (recorded) std::tie(model, options.split) = std::tie(recorded->model, recorded->split);
   const auto [project, trained] = open_model(model, alone);
+  // Names in text files are numbered as they are first read, and the numbers can sway the order of a join.
+  for (const auto earlier : {data::Split::train, data::Split::validation}) {
+    if (recorded && recorded->trained && project.dataset().empty() && project.source().has(earlier))
+      project.source().shared(earlier);
+  }
   return Explainer(project, trained, parse_atom(atom, project.schema()), options, alone).run(recorded);
 }
 

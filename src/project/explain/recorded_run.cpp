@@ -16,9 +16,9 @@ double number_in(const Value& value) {
   return number;
 }
 
-void adopt_inputs(const Value& inputs, bool trained_here, RecordedRun& run) {
+void adopt_inputs(const Value& inputs, RecordedRun& run) {
   // A model that was trained into this folder stores its own text and the place of its data.
-  if (!trained_here) {
+  if (!run.trained) {
     run.model.model = inputs.require("model").scalar("a path");
     if (run.model.data.empty()) run.model.data = inputs.require("data").scalar("a path");
   }
@@ -37,8 +37,8 @@ std::optional<RecordedRun> read_recorded_run(const ModelRequest& request) {
   rules::Places places(text, {path.string()});
   const Value summary = parse_json(text, places, [](const std::string&) {});
   summary.map("the summary of a run");
-  RecordedRun run{request.model, request};
-  adopt_inputs(summary.require("inputs"), summary.find("training") != nullptr, run);
+  RecordedRun run{.folder = request.model, .model = request, .trained = summary.find("training") != nullptr};
+  adopt_inputs(summary.require("inputs"), run);
   if (const auto* energy = summary.find("energy")) run.energy = number_in(*energy);
   for (const auto& rule : summary.require("rules").list("rules")) {
     if (const auto* count = rule.find("ground_rules")) run.ground_rules.push_back(number_in(*count));

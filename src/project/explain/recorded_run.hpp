@@ -9,6 +9,7 @@ struct RecordedRun {
   std::filesystem::path folder;
   ModelRequest model;
   data::Split split = data::Split::test;
+  bool trained = false;          ///< Whether the run learned first.
   std::optional<double> energy;  ///< Nothing if the run inferred no values.
   std::vector<double> ground_rules;
 };
