@@ -77,12 +77,14 @@ def _run_psl(config: dict[str, Any]) -> Values | str:
     return {_key(atom): atom["value"] for atom in atoms if not atom["observed"]}
 
 
-def _psl_program(model: RandomModel, config: dict[str, Any], targets: list[tuple[str, ...]]) -> tuple[Program, bool]:
-    """PSL's ground rules, and whether a weighted arithmetic one has a target under both signs."""
+def _psl_program(
+    model: RandomModel, config: dict[str, Any], targets: list[tuple[str, ...]]
+) -> tuple[Program, set[str]]:
+    """PSL's ground rules, and which arithmetic ones have a target under both signs: "hard", "weighted" or none."""
     ground = runtime.ground({**config, "options": PSL_OPTIONS})
     rules = ground["groundRules"]
     matrix, constants, kinds = np.zeros((len(rules), len(targets))), np.zeros(len(rules)), []
-    both_signs = False
+    both_signs = set()
     for row, rule in enumerate(rules):
         # A clause comes as the sum of its literals, which should reach 1.
         clause, sign = rule["operator"] == "|", -1 if rule["operator"] in ("|", ">=") else 1
@@ -93,7 +95,8 @@ def _psl_program(model: RandomModel, config: dict[str, Any], targets: list[tuple
                 constants[row] += sign * factor * atom["value"]
                 continue
             column = targets.index(_key(atom))
-            both_signs |= not clause and rule["weight"] >= 0 and matrix[row, column] * sign * factor < 0
+            if not clause and matrix[row, column] * sign * factor < 0:
+                both_signs.add("hard" if rule["weight"] < 0 else "weighted")
             matrix[row, column] += sign * factor
         if rule["weight"] < 0:
             kinds.append(Kind.EQUALITY if rule["operator"] == "=" else Kind.INEQUALITY)
@@ -131,11 +134,11 @@ def _judge(model: RandomModel, config: dict[str, Any], ours: Ours) -> str:
     if ours.code != 0:
         return "infeasible, as Clarabel confirms; only deephinge says so"
     if isinstance(theirs, str):
-        cancelled = bool((program.matrix.getnnz(axis=1) == 0).any())
-        return f"PSL fails with NaN on a row whose targets cancel; {CONFIRMED}" if cancelled else UNEXPLAINED
+        cause = f"PSL fails with NaN on a hard row in which a target cancels; {CONFIRMED}"
+        return cause if "hard" in both_signs else UNEXPLAINED
     if _close(ours.values, theirs):
         return "the same values and energy"
-    if both_signs:
+    if "weighted" in both_signs:
         return f"PSL's solver drops a row with one target under both signs; {CONFIRMED}"
     return f"PSL stops short of the optimum; {CONFIRMED}"
 
