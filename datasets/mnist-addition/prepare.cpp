@@ -10,7 +10,8 @@
 namespace deephinge::datasets {
 namespace {
 
-constexpr std::size_t kImagesAtOnce = 8192;
+/// Images that are used again stay among these neighbours, so that a rank's examples need only its share of the images.
+constexpr std::size_t kImagesAtOnce = 2048;
 
 /// The images that one split may use.
 struct Pool {
@@ -40,22 +41,34 @@ class AdditionWriter {
     if (count > (INT32_MAX / all_images_ - 1) * (usable / images_each_))
       throw InputError("{} additions need more than 2^31 image ids", count);
     writer_.write_shared(split, facts_.shared());
-    for (std::size_t first = 0; first < usable; first += kImagesAtOnce) {
-      writer_.add_features(
-          split, facts_.neural(),
-          pool.images->pixels.select(pool.members.subspan(first, std::min(kImagesAtOnce, usable - first))));
-    }
-
     Random random(derive_key(options_.seed, 1 + index(split)));
-    std::vector<std::uint32_t> rows(usable);
-    std::iota(rows.begin(), rows.end(), 0);
+    double local_right = 0;
+    const std::size_t window = (kImagesAtOnce + images_each_ - 1) / images_each_ * images_each_;
+    const auto count_before = [&](std::size_t row) { return count * row / usable; };
+    for (std::size_t first = 0; first < usable; first += window) {
+      std::vector<std::uint32_t> rows(std::min(window, usable - first));
+      std::iota(rows.begin(), rows.end(), first);
+      writer_.add_features(split, facts_.neural(),
+                           pool.images->pixels.select(pool.members.subspan(first, rows.size())));
+      local_right +=
+          write_additions(split, pool, rows, count_before(first + rows.size()) - count_before(first), random);
+    }
+    return local_right / static_cast<double>(count);
+  }
+
+  void commit() { writer_.commit({}); }
+
+ private:
+  /// Pairs these rows of the features anew until there are `count` additions, and returns how many Local gets right.
+  double write_additions(data::Split split, const Pool& pool, std::span<std::uint32_t> rows, std::size_t count,
+                         Random& random) {
     data::Examples examples(facts_.schema());
     std::vector<DigitImage> images(images_each_);
     double local_right = 0;
     for (std::size_t used = 0; used < count * images_each_;) {
-      if (used > 0 && used % usable == 0) random.shuffle(std::span(rows));
+      if (used > 0 && used % rows.size() == 0) random.shuffle(rows);
       for (auto& image : images) {
-        image = draw_image(pool, rows[used % usable], used / usable, random);
+        image = draw_image(pool, rows[used % rows.size()], used / rows.size(), random);
         ++used;
       }
       facts_.add_example(images, split == data::Split::test, examples.facts);
@@ -65,12 +78,9 @@ class AdditionWriter {
         writer_.add_examples(split, std::exchange(examples, data::Examples(facts_.schema())));
       }
     }
-    return local_right / static_cast<double>(count);
+    return local_right;
   }
 
-  void commit() { writer_.commit({}); }
-
- private:
   DigitImage draw_image(const Pool& pool, std::size_t row, std::size_t earlier_uses, Random& random) const {
     const int label = pool.images->labels[pool.members[row]];
     const bool redrawn = random.uniform() < options_.noise.value_or(0);

@@ -17,11 +17,11 @@ neural::Inputs inputs_of(const data::Features& features, std::span<const std::ui
 
 class NativeNetwork final : public Network {
  public:
-  explicit NativeNetwork(neural::Network network) : network_(std::move(network)) {}
+  NativeNetwork(neural::Network network, double density) : network_(std::move(network)), density_(density) {}
 
   const std::vector<neural::Tensor>& tensors() const override { return network_.tensors(); }
   void initialise(std::span<float> parameters, std::uint64_t key) override { network_.initialise(parameters, key); }
-  std::optional<std::size_t> rows_per_call() const override { return network_.preferred_rows(); }
+  std::optional<std::size_t> rows_per_call() const override { return network_.preferred_rows(density_); }
 
   void forward(std::span<const float> parameters, const data::Features& features, const neural::Noise& noise,
                Pass& pass) override {
@@ -33,12 +33,13 @@ class NativeNetwork final : public Network {
 
  private:
   neural::Network network_;
+  double density_;
 };
 
 }  // namespace
 
-std::shared_ptr<Network> native_network(neural::Network network) {
-  return std::make_shared<NativeNetwork>(std::move(network));
+std::shared_ptr<Network> native_network(neural::Network network, double density) {
+  return std::make_shared<NativeNetwork>(std::move(network), density);
 }
 
 void Networks::attach(PredicateId predicate, const std::string& name, std::shared_ptr<Network> network) {

@@ -53,6 +53,17 @@ std::optional<neural::Shape> input_of(const Project& project, const std::string&
   return input;
 }
 
+/// The share of a predicate's features that are stored, going by the first row. It only sizes the network's calls.
+double density_of(data::Source& source, PredicateId id) {
+  for (const auto split : data::kSplits) {
+    if (!source.has_features(split, id) || source.features(split, id, {}).storage != data::Features::Storage::sparse)
+      continue;
+    const auto first = source.features(split, id, std::array<std::uint32_t, 1>{0});
+    return static_cast<double>(first.values.size()) / static_cast<double>(first.width());
+  }
+  return 1;
+}
+
 /// The network that the model file declares for a predicate, sized for its features.
 neural::Network declared_network(const Project& project, PredicateId id) {
   const auto& predicate = project.schema()[id];
@@ -113,7 +124,7 @@ Project::Project(Config config, Overrides overrides, const SourceFactory& source
   for (const auto id : schema().ids()) {
     if (!schema()[id].deep()) continue;
     auto network = foreign ? foreign(*this, id) : nullptr;
-    if (!network) network = learn::native_network(declared_network(*this, id));
+    if (!network) network = learn::native_network(declared_network(*this, id), density_of(*source_, id));
     const auto& declared = (*config_)[id].network;
     const auto& name = declared.empty() ? schema()[id].name : declared;
     networks_.attach(id, name, network);

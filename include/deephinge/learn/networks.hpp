@@ -66,7 +66,8 @@ class Network {
   }
 };
 
-std::shared_ptr<Network> native_network(neural::Network network);
+/// `density` is the share of the features that are stored, if they are sparse.
+std::shared_ptr<Network> native_network(neural::Network network, double density = 1);
 
 struct NamedNetwork {
   std::string name;
