@@ -26,8 +26,9 @@ AdditionFacts::AdditionFacts(const AdditionOptions& options)
   if (options.noise) local_ = add("Local", 2);
   if (digits_ == 1) pairs_ = {add("Pair", 2), add("Sum", 3), add("Plus", 3), add("Possible", 2)};
   if (options.digits) {
-    columns_ = {add("Column", 4), add("State", 3), add("Carry", 3),   add("SumDigit", 3), add("Next", 2),
-                add("Left", 2),   add("Right", 2), add("CarryIn", 2), add("Ones", 2),     add("CarryOut", 2)};
+    columns_ = {add("Column", 4),  add("State", 3), add("Carry", 3),   add("SumDigit", 3),
+                add("Next", 2),    add("Last", 1),  add("Left", 2),    add("Right", 2),
+                add("CarryIn", 2), add("Ones", 2),  add("CarryOut", 2)};
   }
 }
 
@@ -49,7 +50,9 @@ data::Facts AdditionFacts::shared() const {
     list.observe(columns_->ones, 1, state, (left + right + carry) % kDigits);
     list.observe(columns_->carry_out, 1, state, (left + right + carry) / kDigits);
   }
-  for (std::size_t place = 0; columns_ && place < digits_; ++place) list.observe(columns_->next, 1, place, place + 1);
+  if (!columns_) return facts;
+  for (std::size_t place = 0; place < digits_; ++place) list.observe(columns_->next, 1, place, place + 1);
+  list.observe(columns_->last, 1, digits_);
   return facts;
 }
 

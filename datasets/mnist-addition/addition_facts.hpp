@@ -35,7 +35,7 @@ class AdditionFacts {
   };
   /// A column's state is its two digits and the carry into it, as one number.
   struct Columns {
-    PredicateId column, state, carry, sum_digit, next, left, right, carry_in, ones, carry_out;
+    PredicateId column, state, carry, sum_digit, next, last, left, right, carry_in, ones, carry_out;
   };
 
   void add_pair(std::span<const DigitImage> images, FactList list) const;
