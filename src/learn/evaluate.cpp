@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "deephinge/base/suggest.hpp"
 
@@ -13,6 +14,9 @@ namespace deephinge::learn {
 namespace {
 
 using Key = absl::InlinedVector<data::Constant, 4>;
+
+constexpr std::size_t kWorstSamples = 12;
+constexpr std::size_t kBestSamples = 4;
 
 /// The arguments that are, or are not, at the given positions.
 Key key_of(std::span<const data::Constant> arguments, std::span<const std::size_t> positions = {}, bool at = false) {
@@ -28,6 +32,7 @@ double ratio(double part, double whole) { return whole == 0 ? 0 : part / whole; 
 struct Scored {
   double predicted;
   double truth;
+  const data::Constant* atom;
 };
 
 std::vector<Scored> scored_pairs(const Evaluator& evaluator, const data::Table& predictions,
@@ -39,7 +44,7 @@ std::vector<Scored> scored_pairs(const Evaluator& evaluator, const data::Table& 
     for (std::size_t row = 0; row < table.size(); ++row) {
       const auto found = truth_of.find(key_of(table[row]));
       if (found != truth_of.end() || closed)
-        pairs.push_back({table.values[row], found != truth_of.end() ? found->second : 0});
+        pairs.push_back({table.values[row], found != truth_of.end() ? found->second : 0, table[row].data()});
     }
   };
   add(predictions, evaluator.close_truth);
@@ -47,10 +52,28 @@ std::vector<Scored> scored_pairs(const Evaluator& evaluator, const data::Table& 
   return pairs;
 }
 
+std::vector<Case> sample_pairs(const Evaluator& evaluator, const std::vector<Scored>& pairs, std::size_t arity) {
+  const auto fault = [&](const Scored& pair) {
+    const bool wrong = (pair.predicted >= evaluator.threshold) != (pair.truth >= evaluator.threshold);
+    return std::pair(evaluator.kind != EvaluatorKind::continuous && wrong, std::abs(pair.predicted - pair.truth));
+  };
+  std::vector<Scored> picked(std::min(pairs.size(), kWorstSamples + kBestSamples));
+  const std::size_t worst = picked.size() < pairs.size() ? kWorstSamples : picked.size();
+  std::ranges::partial_sort_copy(pairs, std::span(picked).first(worst), std::greater(), fault, fault);
+  std::ranges::partial_sort_copy(pairs | std::views::reverse, std::span(picked).subspan(worst), {}, fault, fault);
+  std::vector<Case> samples;
+  for (const auto& pair : picked) {
+    const std::vector atom(pair.atom, pair.atom + arity);
+    samples.push_back({{{atom, pair.predicted, atom, pair.truth}}});
+    if (evaluator.kind != EvaluatorKind::continuous) samples.back().right = !fault(pair).first;
+  }
+  return samples;
+}
+
 std::vector<Figure> continuous_figures(const std::vector<Scored>& pairs) {
   double absolute = 0;
   double squared = 0;
-  for (const auto& [predicted, truth] : pairs) {
+  for (const auto& [predicted, truth, atom] : pairs) {
     absolute += std::abs(predicted - truth);
     squared += (predicted - truth) * (predicted - truth);
   }
@@ -62,7 +85,8 @@ std::vector<Figure> continuous_figures(const std::vector<Scored>& pairs) {
 
 std::vector<Figure> discrete_figures(const std::vector<Scored>& pairs, double threshold) {
   std::array<std::array<double, 2>, 2> counts{};  // By prediction, then truth.
-  for (const auto& [predicted, truth] : pairs) ++counts[predicted >= threshold ? 1 : 0][truth >= threshold ? 1 : 0];
+  for (const auto& [predicted, truth, atom] : pairs)
+    ++counts[predicted >= threshold ? 1 : 0][truth >= threshold ? 1 : 0];
   const auto precision = [&](int side) { return ratio(counts[side][side], counts[side][0] + counts[side][1]); };
   const auto recall = [&](int side) { return ratio(counts[side][side], counts[0][side] + counts[1][side]); };
   return {{"f1", ratio(2 * precision(1) * recall(1), precision(1) + recall(1))},
@@ -116,13 +140,15 @@ std::vector<Figure> ranking_figures(std::vector<Scored> pairs, double threshold)
           {"negative_auprc", area_under_precision(pairs, threshold, false)}};
 }
 
-std::vector<Figure> categorical_figures(const Evaluator& evaluator, const data::Table& predictions,
-                                        const data::Table& observed, const data::Table& truth) {
+struct Choice {
+  std::span<const data::Constant> atom;
+  double value = -1;
+};
+
+/// The atom with the largest value in each category.
+absl::flat_hash_map<Key, Choice> choices_of(const Evaluator& evaluator, const data::Table& predictions,
+                                            const data::Table& observed) {
   constexpr double kTie = 1e-6;  // Closer values differ only by the solver's tolerance.
-  struct Choice {
-    std::span<const data::Constant> atom;
-    double value = -1;
-  };
   absl::flat_hash_map<Key, Choice> chosen;
   const auto compete = [&](const data::Table& table) {
     for (std::size_t row = 0; row < table.size(); ++row) {
@@ -132,25 +158,69 @@ std::vector<Figure> categorical_figures(const Evaluator& evaluator, const data::
   };
   compete(predictions);
   if (evaluator.include_observed) compete(observed);
+  return chosen;
+}
 
-  absl::flat_hash_map<Key, bool> right;
+/// A category's true atom beside the chosen one.
+struct Marked {
+  std::span<const data::Constant> expected;
+  Choice choice;
+  std::size_t group;
+};
+
+std::vector<Case> sample_groups(const std::vector<Marked>& marked, const std::vector<bool>& right) {
+  std::vector<Case> samples;
+  absl::flat_hash_map<std::size_t, std::size_t> sample_of;
+  for (const bool wanted : {false, true}) {
+    const std::size_t most = kWorstSamples + (wanted ? kBestSamples : 0);
+    for (std::size_t group = 0; group < right.size() && samples.size() < most; ++group) {
+      if (right[group] != wanted) continue;
+      sample_of[group] = samples.size();
+      samples.push_back({.right = wanted});
+    }
+  }
+  for (const auto& [expected, choice, group] : marked) {
+    if (const auto found = sample_of.find(group); found != sample_of.end()) {
+      samples[found->second].answers.push_back(
+          {{choice.atom.begin(), choice.atom.end()}, choice.value, {expected.begin(), expected.end()}, 1});
+    }
+  }
+  for (auto& sample : samples) {
+    std::ranges::stable_partition(sample.answers,
+                                  [](const auto& answer) { return answer.predicted != answer.expected; });
+  }
+  return samples;
+}
+
+std::vector<Figure> categorical_figures(const Evaluator& evaluator, const absl::flat_hash_map<Key, Choice>& chosen,
+                                        const data::Table& truth, std::vector<Case>* samples) {
+  absl::flat_hash_map<Key, std::size_t> groups;
+  std::vector<bool> right;
+  std::vector<Marked> marked;
   for (std::size_t row = 0; row < truth.size(); ++row) {
     if (truth.values[row] < 1) continue;
-    const auto choice = chosen.find(key_of(truth[row], evaluator.category_positions));
-    const bool hit = choice != chosen.end() && std::ranges::equal(choice->second.atom, truth[row]);
-    const auto group = key_of(truth[row], evaluator.group_positions, !evaluator.group_positions.empty());
-    right.try_emplace(group, true).first->second &= hit;
+    const auto found = chosen.find(key_of(truth[row], evaluator.category_positions));
+    const auto choice = found != chosen.end() ? found->second : Choice();
+    const auto key = key_of(truth[row], evaluator.group_positions, !evaluator.group_positions.empty());
+    const std::size_t group = groups.try_emplace(key, groups.size()).first->second;
+    right.resize(groups.size(), true);
+    if (!std::ranges::equal(choice.atom, truth[row])) right[group] = false;
+    if (samples != nullptr) marked.push_back({truth[row], choice, group});
   }
-  const auto hits = std::count_if(right.begin(), right.end(), [](const auto& group) { return group.second; });
+  if (samples != nullptr) *samples = sample_groups(marked, right);
+  const auto hits = std::count(right.begin(), right.end(), true);
   return {{"accuracy", ratio(static_cast<double>(hits), static_cast<double>(right.size()))}};
 }
 
 }  // namespace
 
 std::vector<Figure> evaluate(const Evaluator& evaluator, const data::Table& predictions, const data::Table& observed,
-                             const data::Table& truth) {
-  if (evaluator.kind == EvaluatorKind::categorical) return categorical_figures(evaluator, predictions, observed, truth);
+                             const data::Table& truth, std::vector<Case>* samples) {
+  if (evaluator.kind == EvaluatorKind::categorical) {
+    return categorical_figures(evaluator, choices_of(evaluator, predictions, observed), truth, samples);
+  }
   auto pairs = scored_pairs(evaluator, predictions, observed, truth);
+  if (samples != nullptr) *samples = sample_pairs(evaluator, pairs, predictions.arity);
   if (evaluator.kind == EvaluatorKind::continuous) return continuous_figures(pairs);
   if (evaluator.kind == EvaluatorKind::discrete) return discrete_figures(pairs, evaluator.threshold);
   return ranking_figures(std::move(pairs), evaluator.threshold);

@@ -12,7 +12,11 @@
 namespace deephinge::project {
 namespace {
 
-constexpr std::size_t kScoredExamples = 200;  ///< Of the training split, for its curve.
+/// How many training examples give each score on the curve. A MAP state can cost far more than a step's latent state,
+/// so a short run scores fewer.
+std::size_t scored_examples(std::size_t examples, std::size_t epochs) {
+  return std::clamp<std::size_t>(examples * epochs / 1000, 32, 200);
+}
 
 /// All that a resumed run must have in common with the first.
 std::vector<std::string> identity_of(const Project& project, const learn::Shard& shard,
@@ -79,10 +83,20 @@ class Fitter {
             state.counts,
             state.step,
             shard_.independent_examples,
-            state.left_out};
+            state.left_out,
+            shard_.rules,
+            score_name()};
   }
 
  private:
+  std::string score_name() const {
+    if (evaluators_.empty()) return {};
+    const auto& evaluator = evaluators_.front().evaluator;
+    const auto figures = learn::evaluate(evaluator, {}, {}, {});
+    return fmt::format("{} of {}", learn::representative(evaluator, figures).name,
+                       shard_.schema[evaluator.predicate].name);
+  }
+
   void count_loading(const learn::Shard& shard) {
     seconds_.load += shard.load_seconds;
     seconds_.ground += shard.ground_seconds;
@@ -167,8 +181,9 @@ class Fitter {
     settings.gap = settings.violation = settings_.training.tolerance;
     settings.polish = false;
     auto& group = context_.group;
+    const auto sample = scored_examples(shard_.plan.examples, settings_.training.epochs);
     const auto inference =
-        learn::infer(shard_, project_.networks(), parameters, settings, {.sample = kScoredExamples}, group, seconds_);
+        learn::infer(shard_, project_.networks(), parameters, settings, {.sample = sample}, group, seconds_);
     const auto predicate = evaluators_.front().evaluator.predicate;
     const auto predictions = learn::gather_predictions(shard_, inference, predicate, group);
     const auto truth = learn::gather_truth(shard_, inference, predicate, group);

@@ -31,7 +31,8 @@ bool is_trained_model(const std::filesystem::path& model) {
 
 OpenModel open_model(const ModelRequest& request, const Context& context) {
   neural::restrict_instruction_sets(context.group.common_bits(neural::supported_instruction_sets()));
-  const auto& [model, data, overrides, foreign, evaluators] = request;
+  const auto& [model, data, overrides, foreign, evaluators, text] = request;
+  if (text) return {Project(parse_config(*text, context.warn, overrides.options), overrides, data, context, foreign)};
   if (is_trained_model(model)) return open_trained(request, context);
   const bool legacy = model.extension() == ".psl" || data.extension() == ".data";
   if (legacy && data.empty())

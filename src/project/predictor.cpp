@@ -92,8 +92,8 @@ learn::Score Predictor::score(const learn::Inference& inference) const {
 
 Metric measure(const rules::Schema& schema, const NamedEvaluator& named, const data::Table& predictions,
                const data::Table& observed, const data::Table& truth) {
-  Metric metric{schema[named.evaluator.predicate].name, named.name,
-                learn::evaluate(named.evaluator, predictions, observed, truth)};
+  Metric metric{schema[named.evaluator.predicate].name, named.name};
+  metric.figures = learn::evaluate(named.evaluator, predictions, observed, truth, &metric.samples);
   const auto& figure = learn::representative(named.evaluator, metric.figures);
   metric.score = {figure.value, figure.lower_is_better ? -figure.value : figure.value};
   return metric;

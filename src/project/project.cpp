@@ -8,12 +8,6 @@
 namespace deephinge::project {
 namespace {
 
-neural::Shape shape_of(const data::Features& features) {
-  const auto& shape = features.shape;
-  if (shape.size() == 1) return {shape[0], 1, 1};
-  return {shape.size() == 2 ? 1 : shape[0], shape[shape.size() - 2], shape.back()};
-}
-
 bool is_flat(neural::Shape shape) { return shape.height == 1 && shape.width == 1; }
 
 /// A flat row may stand for an image and the reverse, but images must have the same axes.
@@ -101,6 +95,12 @@ neural::Network declared_network(const Project& project, PredicateId id) {
 }
 
 }  // namespace
+
+neural::Shape shape_of(const data::Features& features) {
+  const auto& shape = features.shape;
+  if (shape.size() == 1) return {shape[0], 1, 1};
+  return {shape.size() == 2 ? 1 : shape[0], shape[shape.size() - 2], shape.back()};
+}
 
 Project::Project(Config config, Overrides overrides, const std::filesystem::path& dataset, const Context& context,
                  const NetworkFactory& foreign)

@@ -5,16 +5,17 @@
 #include "deephinge/base/file.hpp"
 #include "deephinge/base/stopwatch.hpp"
 #include "deephinge/project/commands.hpp"
+#include "deephinge/project/output_folder.hpp"
+#include "deephinge/project/report.hpp"
 #include "deephinge/project/stored_model.hpp"
-#include "output/folder.hpp"
 #include "output/text.hpp"
+#include "report/samples.hpp"
 
 namespace deephinge::project {
 namespace {
 
 using Command = RunRequest::Command;
 
-constexpr const char* kSummaryFile = "summary.json";
 constexpr const char* kLearnedRulesFile = "learned.psl";
 
 /// Calls `write` with a sink to the file, or to `print` if there is no path.
@@ -45,6 +46,7 @@ class Run {
     if (learns) learn();
     if (infers) infer();
     write_summary();
+    if (folder_ && request_.command == Command::train) write_report();
     if (summary_.certificate) require_optimal(*summary_.certificate);
     return std::move(summary_);
   }
@@ -72,6 +74,7 @@ class Run {
   void claim_folder() {
     const auto& folder = folder_.emplace(request_.output, context_.warn);
     const bool training = request_.command == Command::train;
+    if (training) refuse_listed(folder / kHistoryFile, "history");
     const bool earlier =
         folder.has(kCheckpointFile) || (training && (folder.has(kSummaryFile) || folder.has(kModelFile)));
     if (!earlier || request_.overwrite || (request_.resume && folder.has(kCheckpointFile))) return;
@@ -88,6 +91,8 @@ class Run {
         std::filesystem::remove(path);
     }
     if (with_model) std::filesystem::remove(*folder_ / kModelFile);
+    if (request_.command != Command::train) return;
+    for (const auto* name : {kReportFile, kHistoryFile}) std::filesystem::remove(*folder_ / name);
   }
 
   bool is_listed(const std::filesystem::path& path) const {
@@ -98,6 +103,11 @@ class Run {
                return !source.path.empty() && std::filesystem::equivalent(source.path, path, absent);
              });
            });
+  }
+
+  void refuse_listed(const std::filesystem::path& path, const char* content) const {
+    if (!is_listed(path)) return;
+    throw InputError("{}: the {} would replace this data file; choose another --output", path.string(), content);
   }
 
   void learn() {
@@ -159,15 +169,29 @@ class Run {
     if (certificate.undecoded > 0)
       context_.warn(
           fmt::format("{} examples could not be decoded, and keep their continuous values", certificate.undecoded));
-    summary_.metrics =
-        predictor.evaluate(inference, [&](PredicateId id, const data::Table& table) { write_predicate(id, table); });
+    deliver(predictor, inference);
+  }
+
+  /// Writes and scores the predictions, and after training draws some of them.
+  void deliver(const Predictor& predictor, const learn::Inference& inference) {
+    const bool reported = request_.command == Command::train;
+    Samples samples;
+    summary_.metrics = predictor.evaluate(inference, [&](PredicateId id, const data::Table& table) {
+      write_predicate(id, table);
+      if (reported && !project().schema()[id].deep()) samples = unscored_samples(id, table);
+    });
+    if (!reported) return;
+    if (!summary_.metrics.empty()) {
+      const auto& primary = summary_.metrics.front();
+      samples = {project().schema().find(primary.predicate).value(), primary.samples};
+    }
+    summary_.samples = sample_cards(project().config(), predictor.shard(), inference, samples, context_.group);
   }
 
   void write_predicate(PredicateId id, const data::Table& table) const {
     const auto& predicate = project().schema()[id];
     const auto path = folder_ ? *folder_ / (predicate.upper_name() + ".txt") : "";
-    if (is_listed(path))
-      throw InputError("{}: the predictions would replace this data file; choose another --output", path.string());
+    refuse_listed(path, "predictions");
     write_to(path, request_.print, [&](const TextSink& sink) {
       write_predictions(predicate, table, project().source().symbols(),
                         folder_ ? PredictionStyle::table : PredictionStyle::atoms, sink);
@@ -182,6 +206,12 @@ class Run {
     summary_.threads = tbb::this_task_arena::max_concurrency();
     summary_.total_seconds = clock_.seconds();
     if (folder_) write_file(*folder_ / kSummaryFile, summary_json(summary_, model_, request_.split));
+  }
+
+  void write_report() const {
+    const auto title = "Training of " + project().config().source.file.filename().string();
+    write_file(*folder_ / kReportFile, page(title, run_sections(summary_)));
+    write_file(*folder_ / kHistoryFile, history_header({}, summary_) + history_rows({}, summary_));
   }
 
   const Stopwatch clock_;

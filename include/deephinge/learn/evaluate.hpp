@@ -1,6 +1,7 @@
 // Scores predictions against truth, as PSL's four evaluators do.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,9 +29,22 @@ struct Figure {
   bool lower_is_better = false;
 };
 
-/// `predictions` must be sorted by their arguments, which is how ties are broken.
+/// What an evaluation counts as one: an atom, a category or a group of categories.
+struct Case {
+  struct Answer {
+    std::vector<data::Constant> predicted;  ///< In a category, the atom that was chosen; empty if there is none.
+    double value = 0;
+    std::vector<data::Constant> expected;  ///< The atom that has the truth.
+    double truth = 0;
+  };
+  std::vector<Answer> answers;  ///< The wrong ones first.
+  std::optional<bool> right;    ///< Nothing for continuous truth.
+};
+
+/// `predictions` must be sorted by their arguments, which is how ties are broken. `samples`, if given, gets a dozen of
+/// the worst cases and then a few of the best.
 std::vector<Figure> evaluate(const Evaluator& evaluator, const data::Table& predictions, const data::Table& observed,
-                             const data::Table& truth);
+                             const data::Table& truth, std::vector<Case>* samples = nullptr);
 
 /// Throws InputError if the evaluator names a figure that it does not have.
 const Figure& representative(const Evaluator& evaluator, const std::vector<Figure>& figures);

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "deephinge/project/fit.hpp"
+#include "deephinge/project/html.hpp"
 #include "deephinge/project/predictor.hpp"
 
 namespace deephinge::project {
@@ -15,6 +16,7 @@ struct ModelRequest {
   Overrides overrides;
   Project::NetworkFactory foreign;
   std::vector<std::string> evaluators;  ///< To add to each predicate that lists truth.
+  std::optional<ModelText> text;        ///< The model file itself, if it is not to be read from `model`.
 };
 
 struct OpenModel {
@@ -43,7 +45,7 @@ struct RunRequest {
   std::optional<std::filesystem::path> ground_rules;
 };
 
-/// What summary.json says. Only the root has the metrics.
+/// What summary.json and the report say. Only the root has the metrics and the samples.
 struct Summary {
   std::optional<Fit> fit;
   std::optional<learn::Certificate> certificate;
@@ -57,6 +59,7 @@ struct Summary {
   int ranks = 1;
   int threads = 1;
   double peak_megabytes = 0;  ///< Of the rank that used most.
+  Html samples;               ///< Of `train`: some predictions with their images, for the report.
 };
 
 /// Writes the output folder. If inference is infeasible or does not converge, then throws SolveError.

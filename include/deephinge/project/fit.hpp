@@ -24,6 +24,8 @@ struct Fit {
   std::uint64_t steps = 0;
   std::size_t examples = 0;
   std::size_t left_out = 0;
+  std::vector<rules::Rule> rules;  ///< That the weights belong to.
+  std::string score_name;          ///< What the history's scores are, such as "accuracy of Sum".
 };
 
 /// The written weights, and the networks as they start: random, or from the files that the model names.

@@ -11,6 +11,7 @@ struct Metric {
   std::string evaluator;
   std::vector<learn::Figure> figures;
   learn::Score score;  ///< Of its representative figure.
+  std::vector<learn::Case> samples;
 };
 
 /// Receives, on the root, one predicate's predictions after another.

@@ -15,6 +15,9 @@ namespace deephinge::project {
 
 data::Split split_of(Phase phase);
 
+/// A row of features, as a network takes it.
+neural::Shape shape_of(const data::Features& features);
+
 /// The data in the text files and rows that a config lists. The config must outlive it.
 std::unique_ptr<data::Source> listed_data(const Config& config, const Warn& warn);
 

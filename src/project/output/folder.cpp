@@ -1,4 +1,4 @@
-#include "folder.hpp"
+#include "deephinge/project/output_folder.hpp"
 
 #include <fcntl.h>
 #include <fnmatch.h>

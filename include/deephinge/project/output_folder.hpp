@@ -7,6 +7,10 @@
 
 namespace deephinge::project {
 
+inline constexpr const char* kSummaryFile = "summary.json";
+inline constexpr const char* kReportFile = "report.html";
+inline constexpr const char* kHistoryFile = "history.csv";
+
 /// Makes the folder and locks it. The kernel frees the lock however the job ends, so a killed job never blocks the
 /// next. A folder that was made here and stays empty is removed again.
 class OutputFolder {
