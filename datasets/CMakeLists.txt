@@ -1,1 +1,10 @@
 deephinge_module(datasets PUBLIC deephinge::project PRIVATE TBB::tbb)
+
+# `reproduce` carries its model file within the program, so that it also works when installed.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS mnist-addition/noisy-addition.yaml)
+file(READ mnist-addition/noisy-addition.yaml model)
+file(CONFIGURE OUTPUT embedded/noisy_addition.inc CONTENT "R\"yaml(@model@)yaml\"" @ONLY)
+target_include_directories(deephinge_datasets PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+target_link_libraries(deephinge_datasets PRIVATE nlohmann_json::nlohmann_json)
+file(GLOB without_inner_loops mnist-addition/reproduce/*.cpp)
+set_source_files_properties(${without_inner_loops} PROPERTIES COMPILE_OPTIONS -O1)

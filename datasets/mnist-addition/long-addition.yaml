@@ -58,3 +58,6 @@ training:
 
 inference:
   decode: true
+  # Any digits make a sum, so all can be chosen at once, and the states between them need no more digits of precision.
+  decode-rounds: 1
+  polish: false

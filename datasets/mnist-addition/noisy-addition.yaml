@@ -15,7 +15,7 @@ rules:
   - "Digit(B, +Y) >= Sum(A, B, Z) . {Y: Possible(Y, Z)}"
 
 predicates:
-  Neural/2: {type: DeepPredicate, network: lenet, classes: 10}
+  Neural/2: {type: DeepPredicate, network: reader, classes: 10}
   Local/2: {}
   Digit/2: {evaluations: [CategoricalEvaluator]}
   Sum/3: {evaluations: [{evaluator: CategoricalEvaluator, primary: true}]}
@@ -24,17 +24,17 @@ predicates:
   Possible/2: {}
 
 networks:
-  lenet:
+  # A LeNet whose second pool is wider: with only 300 images, it pays to forget where a stroke was.
+  reader:
     layers:
-      - convolution: {channels: 6, kernel: 5}
+      - dropout: 0.2
+      - convolution: {channels: 8, kernel: 5}
       - max-pool: 2
       - relu
-      - convolution: {channels: 16, kernel: 5}
-      - max-pool: 2
+      - convolution: {channels: 32, kernel: 5}
+      - max-pool: 4
       - relu
-      - dropout: 0.5
-      - dense: 120
-      - relu
+      - dropout: 0.3
       - dense: 84
       - relu
       - dense: 10
@@ -48,13 +48,14 @@ training:
   schedule: cosine
   # Without noise on its logits, the network can fit so few examples with blurred outputs.
   gumbel: 1
+  # Dropout is for runs without warps.
   dropout: false
   warp: {degrees: 15, scale: 0.15, shear: 0.2, shift: 2.5}
   weights: {rate: 0.1}
   energy:
-    weights: {barrier: 0.2}
+    weights: {barrier: 0.35}
   structured-perceptron:
-    weights: {barrier: 0.05}
+    weights: {barrier: 0.03}
 
 inference:
   decode: true
