@@ -4,6 +4,7 @@
 
 #include "config/value.hpp"
 #include "deephinge/base/file.hpp"
+#include "deephinge/project/output_folder.hpp"
 #include "deephinge/project/stored_model.hpp"
 #include "output/text.hpp"
 
@@ -31,7 +32,7 @@ void adopt_inputs(const Value& inputs, RecordedRun& run) {
 }  // namespace
 
 std::optional<RecordedRun> read_recorded_run(const ModelRequest& request) {
-  const auto path = request.model / "summary.json";
+  const auto path = request.model / kSummaryFile;
   if (!std::filesystem::exists(path)) return {};
   const auto text = read_file(path);
   rules::Places places(text, {path.string()});

@@ -20,10 +20,12 @@ h2 { font-size: 19px; margin-top: 32px; border-bottom: 1px solid #d8dee4; }
 code { font: 13px/1.4 ui-monospace, monospace; }
 .scroll { overflow-x: auto; margin: 12px 0; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
-th, td { padding: 4px 14px 4px 0; border-bottom: 1px solid #eaeef2; text-align: left; white-space: nowrap; }
+th, td { padding: 4px 14px 4px 0; border-bottom: 1px solid #eaeef2; text-align: left; }
+td { white-space: nowrap; }
+td svg { display: block; }
 td code { display: block; min-width: 150px; white-space: normal; }
-.tiles { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 330px), 1fr)); gap: 12px 20px; }
-.tiles > svg { width: 100%; height: auto; }
+.tiles { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 330px), 1fr)); gap: 12px 20px; }
+.tiles > svg { max-width: 480px; width: 100%; height: auto; }
 .bar { height: 10px; background: #0072b2; }
 article { padding: 8px 12px; border-left: 4px solid #8c959f; background: #f6f8fa; }
 article.wrong { border-color: #d55e00; }

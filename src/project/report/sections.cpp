@@ -23,8 +23,8 @@ Series weight_series(const Fit& fit, std::size_t rule) {
 
 Html results_section(const Summary& summary, const Fit& fit) {
   auto html =
-      element("p", fmt::format("{} steps on {} examples took {:.2f} s, with {} × {} ranks and threads and at most "
-                               "{:.0f} MB for a rank. The parameters' hash is {:016x}.",
+      element("p", fmt::format("{} steps on {} examples took {:.2f} s. Ranks: {}, threads of each: {}, peak memory: "
+                               "{:.0f} MB. The parameters' hash is {:016x}.",
                                fit.steps, fit.examples, summary.total_seconds, summary.ranks, summary.threads,
                                summary.peak_megabytes, summary.parameters_hash));
   if (fit.left_out > 0) {
