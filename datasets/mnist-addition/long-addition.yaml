@@ -5,6 +5,10 @@
 # carry into it, as one of 200 values, and every other atom is a sum over those. So the size is linear in the length.
 rules:
   - "1: Neural(I, X) = Digit(I, X) ^2"
+  # Evenly blurred digits fit any column whose carry is unknown. Only the leading column shows its carry, so learning
+  # has to start there, and its images weigh more.
+  - "4: Neural(A, X) + 0 * Column(E, P, A, B) + 0 * Next(P, Q) + 0 * Last(Q) = Digit(A, X) ^2"
+  - "4: Neural(B, Y) + 0 * Column(E, P, A, B) + 0 * Next(P, Q) + 0 * Last(Q) = Digit(B, Y) ^2"
   - "Digit(I, +X) = 1 ."
   # What goes into a column. A term with the factor 0 only says where the rule applies.
   - "State(E, P, +S) + 0 * Column(E, P, A, B) = Digit(A, X) . {S: Left(S, X)}"
@@ -50,11 +54,14 @@ networks:
 
 training:
   loss: energy
-  epochs: 30
-  batch: 32
-  learning-rate: 0.002
+  epochs: 20
+  batch: 16
+  learning-rate: 0.003
   schedule: cosine
-  warp: {degrees: 12, scale: 0.12, shear: 0.15, shift: 2}
+  warp: {degrees: 10, scale: 0.1, shear: 0.15, shift: 2}
+  sharpen: 0.35
+  tolerance: 0.02
+  weights: {frozen: true}
 
 inference:
   decode: true
