@@ -61,6 +61,15 @@ class Loan {
   std::shared_ptr<std::vector<float>> heir_;
 };
 
+/// Under linear rules alone the MAP state is a step function of the weights, so its true derivative is of no use.
+bool weights_get_no_slope(std::span<const rules::Rule> rules, const TrainingSettings& settings) {
+  const bool on_prediction =
+      settings.loss == LossKind::binary_cross_entropy || settings.loss == LossKind::squared_error;
+  return on_prediction && !settings.weights.frozen && settings.perturbation < 1 &&
+         std::ranges::count_if(rules, [](const rules::Rule& rule) { return rule.weight.has_value(); }) > 1 &&
+         std::ranges::none_of(rules, &rules::Rule::squared);
+}
+
 class Trainer {
  public:
   Trainer(const Shard& shard, const Networks& networks, const TrainingSettings& settings, const TrainingHooks& hooks,
@@ -213,6 +222,11 @@ ShardOptions training_shard_options(const TrainingSettings& settings) {
 
 bool train(const Shard& shard, const Networks& networks, const TrainingSettings& settings, const TrainingHooks& hooks,
            mpi::Group& group, TrainingState& state, Seconds& seconds) {
+  if (hooks.warn && group.root() && weights_get_no_slope(shard.rules, settings)) {
+    hooks.warn(
+        "no rule is squared, so the prediction does not change with a small change of the weights, and this loss "
+        "cannot learn them; square the rules, or set perturbation to about 3");
+  }
   const Loan loan(state.parameters.network);
   for (const auto& named : networks.all())
     named.network->begin_training(loan.of(named, state.step, shard.plan.steps_per_epoch()));
