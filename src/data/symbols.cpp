@@ -28,6 +28,12 @@ Symbols& Symbols::operator=(Symbols other) noexcept {
 
 Constant Symbols::intern(std::string_view text) {
   if (const auto known = find(text)) return *known;
+  // Left to itself, the map would grow by visiting the texts in random order, with a cache miss for each.
+  if (constants_.size() >= constants_.capacity() * 7 / 8) {
+    constants_.clear();
+    constants_.reserve(2 * table_.size());
+    for (std::int32_t number = 0; const auto& known : table_) constants_.emplace(known, Constant{--number});
+  }
   const Constant constant{-1 - static_cast<std::int32_t>(table_.size())};
   constants_.emplace(table_.emplace_back(text), constant);
   return constant;
