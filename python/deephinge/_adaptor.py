@@ -1,5 +1,6 @@
 """What the trainer asks of a network that Python runs."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Literal
 
@@ -18,10 +19,6 @@ class Adaptor:
 
     def tensors(self) -> Sequence[tuple[str, Sequence[int], Role]]:
         """Names and shapes in the order of the flat vector: the descended, then the statistics, then the frozen."""
-        return []
-
-    def identities(self) -> Sequence[int]:
-        """Equal numbers mark the tensors that two networks have in common and that training changes."""
         return []
 
     def read(self) -> Sequence[Floats]:
@@ -47,3 +44,15 @@ class Adaptor:
     def backward(self, predicate: str, gradient: Floats) -> Sequence[Floats | None]:
         """The gradient of each descended tensor, or None for zeros, given that of the predicate's last outputs."""
         raise NotImplementedError
+
+
+class ExternalNetwork(ABC):
+    """A network of another library, which a user gives to a model."""
+
+    @abstractmethod
+    def adaptor(self) -> Adaptor:
+        """A new one, for the network as it is now."""
+
+    @abstractmethod
+    def identities(self) -> Sequence[int]:
+        """Equal numbers mark the tensors that two networks have in common and that training changes."""

@@ -106,7 +106,7 @@ def _columns(rows: Rows, where: str) -> list[_Cells]:
     if isinstance(rows, Atoms):
         return [*rows.arguments, rows.values]
     if hasattr(rows, "iloc") and rows.ndim == 2:
-        return [column.to_numpy() for _, column in rows.items()]
+        return [np.asarray(column) for _, column in rows.items()]
     if isinstance(rows, Sequence) and not isinstance(rows, str | bytes):
         return _columns_of_sequence(rows, where)
     array = np.asarray(rows)
@@ -132,8 +132,6 @@ def _argument(cells: _Cells, where: str) -> "_core.Column":
     if cells.dtype.kind in "iu" and np.can_cast(cells.dtype, np.int64):
         return np.ascontiguousarray(cells, dtype=np.int64)
     listed: list[Any] = cells.tolist()
-    if cells.dtype == object and not set(map(type, listed)) <= {str, int, float}:
-        return [cell.item() if isinstance(cell, np.number) else cell for cell in listed]
     return listed
 
 
@@ -171,7 +169,7 @@ def _features(given: Any, number: int, name: str, arity: int, classes: int) -> "
     if classes == 0:
         raise InputError(f"{where}: only a deep predicate has features")
     values, ids = (given.values, given.ids) if isinstance(given, Features) else (given, None)
-    shape = getattr(values, "shape", (len(values),) if isinstance(values, list | tuple) else ())
+    shape: Sequence[int] = getattr(values, "shape", (len(values),) if isinstance(values, list | tuple) else ())
     if len(shape) == 0:
         raise InputError(f"{where}: give an array with a row for each entity; found {type(values).__name__}")
     columns = [np.arange(shape[0])] if ids is None else _columns(ids, f"ids of {name}")

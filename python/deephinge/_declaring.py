@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from deephinge._adaptor import Adaptor
+from deephinge._adaptor import ExternalNetwork
 from deephinge._messages import InputError
 
 
@@ -23,25 +23,26 @@ def setting_texts(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tup
             yield name, str(value).lower() if isinstance(value, bool | np.bool_) else str(value)
 
 
-def require_adaptor(name: str, network: object) -> Adaptor:
-    if isinstance(network, Adaptor):
+def require_external(name: str, network: object) -> ExternalNetwork:
+    if isinstance(network, ExternalNetwork):
         return network
     advice = 'wrap a PyTorch module as deephinge.pytorch.Network(module, outputs="logits")'
     raise InputError(f"the network '{name}' cannot be a {type(network).__name__}; {advice}")
 
 
-def model_json(
+def model_text(
     rules: str | Iterable[str], predicates: Iterable[str] | Mapping[str, Mapping[str, Any]], networks: Mapping[str, Any]
-) -> str:
+) -> tuple[str, dict[str, str]]:
+    """The JSON of a model file, and the text of any rule file that it names."""
     entries = predicates if isinstance(predicates, Mapping) else {name: {} for name in predicates}
     model = {
-        "rules": [line for line in rules.splitlines() if line.strip()] if isinstance(rules, str) else list(rules),
+        "rules": "<rules>" if isinstance(rules, str) else list(rules),
         "predicates": {name: _predicate(entry) for name, entry in entries.items()},
         "networks": {name: _network(name, network) for name, network in networks.items()},
         # Without this section the defaults would be PSL's.
         "training": {},
     }
-    return json.dumps(model, indent=1, default=_plain)
+    return json.dumps(model, indent=1, default=_plain), {"<rules>": rules} if isinstance(rules, str) else {}
 
 
 def _predicate(entry: object) -> object:
@@ -53,7 +54,7 @@ def _network(name: str, network: object) -> object:
         return network
     if isinstance(network, list | tuple):
         return {"layers": network}
-    require_adaptor(name, network)
+    require_external(name, network)
     return {"external": True}
 
 

@@ -6,10 +6,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
+from numpy.typing import NDArray
+
 from deephinge import _core
-from deephinge._adaptor import Adaptor
+from deephinge._adaptor import Adaptor, ExternalNetwork
 from deephinge._data import Data, atoms_of, tables_of
-from deephinge._declaring import model_json, require_adaptor, setting_texts
+from deephinge._declaring import model_text, require_external, setting_texts
 from deephinge._messages import InputError, warn
 from deephinge._results import AtomValue, Explanation, Fit, Prediction, Push, Record
 from deephinge.neupsl import find_deep_model
@@ -38,12 +41,13 @@ class Model:
         networks: Mapping[str, Any] | None = None,
         **settings: Any,
     ) -> None:
-        """`rules` has one in each string or line. `predicates` are names such as "Knows/2", or their entries as in a
-        model file. A network is a list of layers, an entry as in a model file, or a deephinge.pytorch.Network.
+        """`rules` has one in each string, or is the text of a rule file. `predicates` are names such as "Knows/2", or
+        their entries as in a model file. A network is a list of layers, an entry as in a model file, or a
+        deephinge.pytorch.Network.
         """
         networks = networks or {}
-        adaptors = {name: network for name, network in networks.items() if isinstance(network, Adaptor)}
-        self._open("<model>", model_json(rules, predicates, networks), None, adaptors, settings)
+        externals = {name: network for name, network in networks.items() if isinstance(network, ExternalNetwork)}
+        self._open("<model>", model_text(rules, predicates, networks), None, externals, settings)
 
     @classmethod
     def load(
@@ -51,7 +55,7 @@ class Model:
         path: AnyPath,
         *,
         data: AnyPath | None = None,
-        networks: Mapping[str, Adaptor] | None = None,
+        networks: Mapping[str, ExternalNetwork] | None = None,
         **settings: Any,
     ) -> "Model":
         """Reads a model file, a saved model, or the folder of a run.
@@ -60,8 +64,8 @@ class Model:
         saved model's values are copied into them. A NeuPSL project's Python files are run once the model is used.
         """
         model = cls.__new__(cls)
-        adaptors = {name: require_adaptor(name, network) for name, network in (networks or {}).items()}
-        model._open(path, None, data, adaptors, settings)
+        externals = {name: require_external(name, network) for name, network in (networks or {}).items()}
+        model._open(path, None, data, externals, settings)
         return model
 
     @property
@@ -105,11 +109,7 @@ class Model:
         if checkpoint is not None and _core.rank() == 0:
             Path(checkpoint).parent.mkdir(parents=True, exist_ok=True)
         call = self._call({"train": data, "validation": validation}, settings, progress)
-        try:
-            text, records = self._core.fit(call, checkpoint, resume)
-        finally:
-            for adaptor in self._adaptors.values():
-                adaptor.release()
+        text, records = self._core.fit(call, checkpoint, resume)
         summary = json.loads(text)
         steps, examples, left_out = (summary["training"][name] for name in ("steps", "examples", "left_out"))
         history = [Record(*record[:-1], self._of_weighted_rules(record[-1])) for record in records]
@@ -138,6 +138,10 @@ class Model:
         found, decoded, up, down, text = self._core.explain(call, atom, _split(split), most)
         return Explanation(AtomValue(*found), decoded, _pushes(up), _pushes(down), text)
 
+    def state_dict(self, network: str) -> dict[str, NDArray[np.float32]]:
+        """Copies of a trained network's tensors, under PyTorch's names and in its layouts."""
+        return self._core.state_dict(self._call({}, {}), network)
+
     def save(self, path: AnyPath) -> None:
         """Writes the rules, settings and all parameters, without data, to a .h5 file. Under MPI the root writes it."""
         if Path(path).suffix != ".h5":
@@ -147,22 +151,22 @@ class Model:
     def _open(
         self,
         path: AnyPath,
-        text: str | None,
+        text: tuple[str, dict[str, str]] | None,
         dataset: AnyPath | None,
-        adaptors: Mapping[str, Adaptor],
+        externals: Mapping[str, ExternalNetwork],
         settings: dict[str, Any],
     ) -> None:
         if isinstance(dataset, Data):
             raise InputError("a model's own data is the path of a dataset; give Data to fit and predict")
-        self._adaptors = adaptors
+        self._externals = externals
         self._threads = settings.get("threads", 0)
         self._require_separate_networks()
         self._core = _core.Model(path, text, self._call({"train": dataset}, settings))
 
     def _require_separate_networks(self) -> None:
         owners: dict[int, str] = {}
-        for name, adaptor in self._adaptors.items():
-            for identity in adaptor.identities():
+        for name, network in self._externals.items():
+            for identity in network.identities():
                 if owners.setdefault(identity, name) != name:
                     advice = "give their predicates one network, or each its own copy"
                     raise InputError(f"the networks '{owners[identity]}' and '{name}' share parameters; {advice}")
@@ -186,13 +190,15 @@ class Model:
                 dataset = source
             elif source is not None:
                 raise InputError(f"data must be deephinge.Data or a dataset's path; found {type(source).__name__}")
-        adaptors = self._adaptors
+        externals = self._externals
 
         def find_network(predicate: str, network: str, options: dict[str, str], folder: Path) -> Adaptor | None:
-            return stand_in or adaptors.get(network) or find_deep_model(predicate, network, options, folder)
+            if stand_in is None and network in externals:
+                return externals[network].adaptor()
+            return stand_in or find_deep_model(predicate, network, options, folder)
 
         texts = dict(setting_texts(settings))
-        return _core.Call(threads, progress, texts, tables, dataset, list(adaptors), find_network)
+        return _core.Call(threads, progress, texts, tables, dataset, list(externals), find_network)
 
     def _of_weighted_rules(self, values: Sequence[float]) -> list[float]:
         return [value for value, (_, weighted) in zip(values, self._core.rules(), strict=True) if weighted]

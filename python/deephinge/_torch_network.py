@@ -6,13 +6,13 @@ from typing import Literal, get_args
 
 import torch
 
-from deephinge._adaptor import Adaptor, Floats, Role
+from deephinge._adaptor import Adaptor, ExternalNetwork, Floats, Role
 from deephinge._messages import InputError
 
 Outputs = Literal["logits", "binary-logits", "probabilities"]
 
 
-class Network(Adaptor):
+class Network(ExternalNetwork):
     """A module that maps a batch of features to one output for each class, as a deep predicate's network.
 
     `outputs` says what those are: "logits" go through a softmax, "binary-logits" each through a sigmoid, and
@@ -26,7 +26,19 @@ class Network(Adaptor):
             raise InputError(f"outputs must be one of {', '.join(get_args(Outputs))}; found {outputs!r}")
         self.module = module
         self.outputs = outputs
-        self._layout: list[tuple[str, torch.Size, Role]] = []
+
+    def adaptor(self) -> Adaptor:
+        return _ModuleAdaptor(self.module, self.outputs)
+
+    def identities(self) -> Sequence[int]:
+        return [id(tensor) for tensor in self.module.parameters() if tensor.requires_grad]
+
+
+class _ModuleAdaptor(Adaptor):
+    def __init__(self, module: torch.nn.Module, outputs: Outputs) -> None:
+        self._module = module
+        self._outputs = outputs
+        self._layout = _layout_of(module)
         self._pending: dict[str, torch.Tensor] = {}
         # In training, each tensor has a slot in the trainer's flat vector. A parameter is a view of it where it can be.
         self._descended: list[torch.Tensor] = []
@@ -35,24 +47,7 @@ class Network(Adaptor):
         self._statistics: list[tuple[str, torch.Tensor]] = []  # By name, since a module may replace a buffer.
 
     def tensors(self) -> Sequence[tuple[str, Sequence[int], Role]]:
-        parameters = dict(self.module.named_parameters())
-        if any(map(torch.nn.parameter.is_lazy, parameters.values())):
-            raise InputError("a lazy module has no parameters yet; run it once before giving it to a model")
-        kept = self.module.state_dict(keep_vars=True)
-        groups: dict[Role, dict[str, torch.Tensor]] = {
-            "descended": {name: tensor for name, tensor in parameters.items() if tensor.requires_grad},
-            "statistic": {name: tensor for name, tensor in self.module.named_buffers() if name in kept},
-            "frozen": {name: tensor for name, tensor in parameters.items() if not tensor.requires_grad},
-        }
-        layout = [(name, tensor, role) for role, group in groups.items() for name, tensor in group.items()]
-        for name, tensor, _ in layout:
-            if tensor.is_complex() or tensor.layout != torch.strided:
-                raise InputError(f"the module's tensor {name} must be real and dense")
-        self._layout = [(name, tensor.shape, role) for name, tensor, role in layout if tensor.numel() > 0]
         return self._layout
-
-    def identities(self) -> Sequence[int]:
-        return [id(tensor) for tensor in self.module.parameters() if tensor.requires_grad]
 
     def read(self) -> Sequence[Floats]:
         return [_to_floats(self._tensor(name, role)) for name, _, role in self._layout]
@@ -83,20 +78,20 @@ class Network(Adaptor):
         self._descended, self._viewing, self._copied, self._statistics, self._pending = [], [], [], [], {}
 
     def forward(self, predicate: str, features: Floats, training: bool, key: int, gumbel: float) -> Floats:
-        self.module.train(training)
+        self._module.train(training)
         # Another predicate's pass of this step may still need the values that it saw.
         if not self._pending:
             for tensor, slot in self._copied:
                 tensor.data.copy_(slot)
             for name, slot in self._statistics:
-                _assign(self.module.get_buffer(name), slot)
+                _assign(self._module.get_buffer(name), slot)
         if not training:
             with torch.no_grad():
                 return _to_floats(self._atoms(features, 0))
         with torch.enable_grad(), _seeded(key):
             atoms = self._pending[predicate] = self._atoms(features, gumbel)
         for name, slot in self._statistics:
-            slot.copy_(self.module.get_buffer(name).detach())
+            slot.copy_(self._module.get_buffer(name).detach())
         return _to_floats(atoms)
 
     def backward(self, predicate: str, gradient: Floats) -> Sequence[Floats | None]:
@@ -110,7 +105,7 @@ class Network(Adaptor):
         return [None if tensor.grad is None else _to_floats(tensor.grad.to_dense()) for tensor in self._descended]
 
     def _tensor(self, name: str, role: Role) -> torch.Tensor:
-        return self.module.get_buffer(name) if role == "statistic" else self.module.get_parameter(name)
+        return self._module.get_buffer(name) if role == "statistic" else self._module.get_parameter(name)
 
     def _slots(self, flat: Floats) -> Iterator[tuple[str, Role, torch.Tensor]]:
         for name, shape, role in self._layout:
@@ -119,21 +114,38 @@ class Network(Adaptor):
 
     def _atoms(self, features: Floats, gumbel: float) -> torch.Tensor:
         inputs = torch.from_numpy(features)
-        like = next((tensor for tensor in self.module.parameters() if tensor.is_floating_point()), inputs)
-        outputs = self.module(inputs.to(like))
+        like = next((tensor for tensor in self._module.parameters() if tensor.is_floating_point()), inputs)
+        outputs = self._module(inputs.to(like))
         if not isinstance(outputs, torch.Tensor) or not outputs.is_floating_point():
             raise InputError(
                 f"the module must return a tensor of reals; found {getattr(outputs, 'dtype', type(outputs))}"
             )
         outputs = outputs.float()
-        if self.outputs == "probabilities":
+        if self._outputs == "probabilities":
             if gumbel > 0:
                 raise InputError("gumbel needs a module that gives logits; set it to 0")
             return outputs
         if gumbel > 0:
             uniform = torch.rand(outputs.shape).clamp_(min=1e-20).to(outputs)
-            outputs = outputs + gumbel * (-(-uniform.log()).log() if self.outputs == "logits" else uniform.logit())
-        return outputs.softmax(-1) if self.outputs == "logits" else outputs.sigmoid()
+            outputs = outputs + gumbel * (-(-uniform.log()).log() if self._outputs == "logits" else uniform.logit())
+        return outputs.softmax(-1) if self._outputs == "logits" else outputs.sigmoid()
+
+
+def _layout_of(module: torch.nn.Module) -> list[tuple[str, torch.Size, Role]]:
+    parameters = dict(module.named_parameters())
+    if any(map(torch.nn.parameter.is_lazy, parameters.values())):
+        raise InputError("a lazy module has no parameters yet; run it once before giving it to a model")
+    kept = module.state_dict(keep_vars=True)
+    groups: dict[Role, dict[str, torch.Tensor]] = {
+        "descended": {name: tensor for name, tensor in parameters.items() if tensor.requires_grad},
+        "statistic": {name: tensor for name, tensor in module.named_buffers() if name in kept},
+        "frozen": {name: tensor for name, tensor in parameters.items() if not tensor.requires_grad},
+    }
+    layout = [(name, tensor, role) for role, group in groups.items() for name, tensor in group.items()]
+    for name, tensor, _ in layout:
+        if tensor.is_complex() or tensor.layout != torch.strided:
+            raise InputError(f"the module's tensor {name} must be real and dense")
+    return [(name, tensor.shape, role) for name, tensor, role in layout if tensor.numel() > 0]
 
 
 def _to_floats(tensor: torch.Tensor) -> Floats:

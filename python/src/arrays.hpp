@@ -5,6 +5,7 @@
 #include <nanobind/ndarray.h>
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -37,10 +38,9 @@ nb::object numpy_view(T* values, const std::vector<std::size_t>& shape, std::sha
 
 /// An array that takes the vector over. Without a shape it is flat.
 template <class T>
-nb::object to_numpy(std::vector<T> values, std::vector<std::size_t> shape = {}) {
-  if (shape.empty()) shape = {values.size()};
+nb::object to_numpy(std::vector<T> values, const std::optional<std::vector<std::size_t>>& shape = {}) {
   const auto kept = std::make_shared<std::vector<T>>(std::move(values));
-  return numpy_view(kept->data(), shape, kept);
+  return numpy_view(kept->data(), shape.value_or(std::vector{kept->size()}), kept);
 }
 
 /// Messages can quote users' bytes, which need not be UTF-8.

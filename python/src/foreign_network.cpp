@@ -62,6 +62,10 @@ class ForeignNetwork final : public learn::Network {
     call("finishing a network's training", [&] { adaptor_.attr("end_training")(); });
   }
 
+  void release() {
+    call("taking a network back from training", [&] { adaptor_.attr("release")(); });
+  }
+
   /// The adaptor already has the parameters: a view of them in training, and otherwise what write() gave it.
   void forward(std::span<const float> /*parameters*/, const data::Features& features, const neural::Noise& noise,
                learn::Pass& pass) override {
@@ -96,8 +100,9 @@ class ForeignNetwork final : public learn::Network {
           pass.output_gradient[i];
     }
     call(fmt::format("the backward pass of {}'s network", predicate.name), [&] {
-      gather(adaptor_.attr("backward")(predicate.name, to_numpy(std::move(by_row), {rows, predicate.classes})),
-             gradient);
+      gather(
+          adaptor_.attr("backward")(predicate.name, to_numpy(std::move(by_row), std::vector{rows, predicate.classes})),
+          gradient);
     });
   }
 
@@ -142,6 +147,13 @@ class ForeignNetwork final : public learn::Network {
   std::size_t rows_in_call_ = 0;  ///< Of the last forward pass.
 };
 
+template <class Visit>
+void for_each_foreign(const learn::Networks& networks, const Visit& visit) {
+  for (const auto& named : networks.all()) {
+    if (is_foreign(named)) visit(dynamic_cast<ForeignNetwork&>(*named.network), named);
+  }
+}
+
 }  // namespace
 
 project::Project::NetworkFactory foreign_networks(nb::handle find) {
@@ -157,16 +169,19 @@ project::Project::NetworkFactory foreign_networks(nb::handle find) {
 }
 
 void read_foreign_parameters(const learn::Networks& networks, std::span<float> parameters) {
-  for (const auto& named : networks.all()) {
-    if (auto* foreign = dynamic_cast<ForeignNetwork*>(named.network.get()))
-      foreign->initialise(named.part(parameters), 0);
-  }
+  for_each_foreign(networks, [&](auto& foreign, auto& named) { foreign.initialise(named.part(parameters), 0); });
 }
 
 void write_foreign_parameters(const learn::Networks& networks, std::span<const float> parameters) {
-  for (const auto& named : networks.all()) {
-    if (auto* foreign = dynamic_cast<ForeignNetwork*>(named.network.get())) foreign->write(named.part(parameters));
-  }
+  for_each_foreign(networks, [&](auto& foreign, auto& named) { foreign.write(named.part(parameters)); });
+}
+
+void release_foreign_networks(const learn::Networks& networks) {
+  for_each_foreign(networks, [](auto& foreign, auto& /*named*/) { foreign.release(); });
+}
+
+bool is_foreign(const learn::NamedNetwork& named) {
+  return dynamic_cast<ForeignNetwork*>(named.network.get()) != nullptr;
 }
 
 }  // namespace deephinge::python

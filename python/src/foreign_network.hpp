@@ -24,4 +24,9 @@ project::Project::NetworkFactory foreign_networks(nb::handle find);
 void read_foreign_parameters(const learn::Networks& networks, std::span<float> parameters);
 void write_foreign_parameters(const learn::Networks& networks, std::span<const float> parameters);
 
+/// After training, however it ended: gives them back the memory that they had before.
+void release_foreign_networks(const learn::Networks& networks);
+
+bool is_foreign(const learn::NamedNetwork& named);
+
 }  // namespace deephinge::python

@@ -6,6 +6,7 @@
 
 #include "deephinge/base/stopwatch.hpp"
 #include "deephinge/learn/rule_weights.hpp"
+#include "deephinge/project/safetensors.hpp"
 #include "deephinge/rules/parse.hpp"
 #include "foreign_network.hpp"
 
@@ -31,8 +32,7 @@ void require_same_tensors(const Project& now, const Project& trained) {
     if (!now.schema()[id].deep()) continue;
     const auto& named = now.networks().of(id);
     const auto& before = *trained.networks().of(id).network;
-    if (!named.network->rows_per_call() || std::ranges::equal(named.network->tensors(), before.tensors(), same))
-      continue;
+    if (is_foreign(named) || std::ranges::equal(named.network->tensors(), before.tensors(), same)) continue;
     throw InputError("the features of {} do not have the shape with which the network '{}' was trained",
                      now.schema()[id].name, named.name);
   }
@@ -48,6 +48,19 @@ project::GivenData stored_shapes(const std::filesystem::path& path, const rules:
   return given;
 }
 
+project::Fit fit_and_release(const Project& project, const project::FitOptions& options, const Context& context,
+                             learn::Seconds& seconds) {
+  project::Fit fit;
+  try {
+    fit = project::fit(project, options, context, seconds);
+  } catch (...) {
+    release_foreign_networks(project.networks());
+    throw;
+  }
+  release_foreign_networks(project.networks());
+  return fit;
+}
+
 /// Gives all ranks the root's.
 std::string shared_json(project::Summary summary, const Stopwatch& clock, mpi::Group& group) {
   summary.total_seconds = clock.seconds();
@@ -58,13 +71,13 @@ std::string shared_json(project::Summary summary, const Stopwatch& clock, mpi::G
 
 }  // namespace
 
-Model::Model(const std::filesystem::path& path, const std::optional<std::string>& json, const Call& call) {
+Model::Model(const std::filesystem::path& path, const std::optional<Declaration>& declared, const Call& call) {
   run_together("Model", call.session, [&](const Context& context) {
-    const bool stored = !json && project::is_trained_model(path);
+    const bool stored = !declared && project::is_trained_model(path);
     if (stored) {
       recipe_ = project::load_recipe(path);
-    } else if (json) {
-      recipe_.text = {project::ModelText::Format::json, path, *json};
+    } else if (declared) {
+      recipe_.text = {project::ModelText::Format::json, path, declared->first, declared->second};
     } else {
       recipe_.text = project::read_config(path, context.warn, options_of(call.settings)).source;
     }
@@ -148,7 +161,7 @@ learn::Parameters Model::parameters(const Project& project, mpi::Group& group, b
     parameters.network.resize(project.networks().parameter_count());
     for (std::size_t i = 0; const auto& named : project.networks().all()) {
       const auto before = trained_->project.networks().all()[i++].part(std::span(trained_->parameters));
-      if (named.network->rows_per_call()) std::ranges::copy(before, named.part(std::span(parameters.network)).begin());
+      if (!is_foreign(named)) std::ranges::copy(before, named.part(std::span(parameters.network)).begin());
     }
     read_foreign_parameters(project.networks(), parameters.network);
   } else {
@@ -186,7 +199,7 @@ std::pair<std::string, std::vector<learn::Record>> Model::fit(const Call& call, 
     summary.seconds.load = clock.seconds();
     project::FitOptions options{.checkpoint = checkpoint, .resume = resume};
     if (!call.settings.contains("start-from")) options.start = parameters(project, context.group, true);
-    const auto& learned = summary.fit.emplace(project::fit(project, options, context, summary.seconds)).parameters;
+    const auto& learned = summary.fit.emplace(fit_and_release(project, options, context, summary.seconds)).parameters;
     summary.weights = learned.weights;
     summary.parameters_hash = learned.hash();
     keep(std::move(project), learned);
@@ -198,13 +211,14 @@ std::pair<std::string, std::vector<learn::Record>> Model::fit(const Call& call, 
 std::pair<std::string, nb::dict> Model::predict(const Call& call, data::Split split) const {
   std::string json;
   nb::dict tables;
+  const bool learned = weights_.has_value();
   run_together("predict", call.session, [&](const Context& context) {
     const Stopwatch clock;
     const auto project = open(call, context);
     require_split(project, split);
     project::Summary summary{.seconds = {.load = clock.seconds()}};
     const auto now = parameters(project, context.group, false);
-    const project::Predictor predictor(project, Phase::infer, split, true, context);
+    const project::Predictor predictor(project, Phase::infer, split, learned, context);
     const auto& shard = predictor.shard();
     if (shard.plan.examples == 0) throw InputError("there is nothing to predict: the data has no targets or entities");
     summary.seconds.load += shard.load_seconds;
@@ -224,11 +238,27 @@ std::pair<std::string, nb::dict> Model::predict(const Call& call, data::Split sp
 project::Explanation Model::explain(const Call& call, const std::string& atom,
                                     const project::ExplainOptions& options) const {
   project::Explanation explanation;
+  const bool learned = weights_.has_value();
   run_alone(call.session, [&](const Context& context) {
     const auto project = open(call, context);
-    explanation = project::explain(project, parameters(project, context.group, false), atom, options, context);
+    const auto now = parameters(project, context.group, false);
+    explanation = project::explain(project, learned ? std::optional(now) : std::nullopt, atom, options, context);
   });
   return explanation;
+}
+
+nb::dict Model::state_dict(const Call& call, const std::string& network) const {
+  project::StateDict tensors;
+  run_alone(call.session, [&](const Context& context) {
+    if (!trained_) throw InputError("the model is not trained; fit it, or load a trained one");
+    const auto all = trained_->project.networks().all();
+    const auto named = std::ranges::find(all, network, &learn::NamedNetwork::name);
+    if (named == all.end()) throw InputError("the model has no network '{}'", network);
+    tensors = project::state_dict(*named, parameters(trained_->project, context.group, false).network);
+  });
+  nb::dict arrays;
+  for (auto& [name, tensor] : tensors) arrays[to_text(name)] = to_numpy(std::move(tensor.values), tensor.shape);
+  return arrays;
 }
 
 void Model::save(const Call& call, const std::filesystem::path& path) const {

@@ -12,6 +12,9 @@ namespace deephinge::python {
 
 using SettingTexts = std::map<std::string, std::string>;
 
+/// The JSON of a model file, and the texts of the rule files that it names.
+using Declaration = std::pair<std::string, std::map<std::string, std::string>>;
+
 /// What one call adds to the model.
 struct Call {
   Session session;
@@ -25,9 +28,9 @@ struct Call {
 /// All its functions are called with the GIL, and release it.
 class Model {
  public:
-  /// With `json`, the path only names it in messages. Otherwise the path is a model file, or a trained model, whose
-  /// parameters are then loaded.
-  Model(const std::filesystem::path& path, const std::optional<std::string>& json, const Call& call);
+  /// With a declaration, the path only names it in messages. Otherwise the path is a model file, or a trained model,
+  /// whose parameters are then loaded.
+  Model(const std::filesystem::path& path, const std::optional<Declaration>& declared, const Call& call);
 
   const project::Config& config() const { return config_; }
   /// Of the learn phase.
@@ -47,6 +50,7 @@ class Model {
   /// The summary as JSON, and on the root a table for each predicate with targets.
   std::pair<std::string, nb::dict> predict(const Call& call, data::Split split) const;
   project::Explanation explain(const Call& call, const std::string& atom, const project::ExplainOptions& options) const;
+  nb::dict state_dict(const Call& call, const std::string& network) const;
   void save(const Call& call, const std::filesystem::path& path) const;
 
  private:

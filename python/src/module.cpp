@@ -100,8 +100,8 @@ nb::object explain_atom(const Model& model, const Call& call, const std::string&
 
 void add_model(nb::module_& module) {
   nb::class_<Model>(module, "Model")
-      .def(nb::init<const path&, const std::optional<std::string>&, const Call&>(), nb::arg("path"),
-           nb::arg("json").none(), nb::arg("call"))
+      .def(nb::init<const path&, const std::optional<Declaration>&, const Call&>(), nb::arg("path"),
+           nb::arg("text").none(), nb::arg("call"))
       .def("find_predicate", find_predicate)
       .def("predicates",
            [](const Model& model) {
@@ -121,6 +121,7 @@ void add_model(nb::module_& module) {
       .def("fit", fit_model, nb::arg("call"), nb::arg("checkpoint").none(), nb::arg("resume"))
       .def("predict", &Model::predict)
       .def("explain", explain_atom)
+      .def("state_dict", &Model::state_dict)
       .def("save", &Model::save);
   nb::class_<Objective>(module, "Objective")
       .def(nb::init<const Model&, const Call&>())

@@ -64,9 +64,14 @@ class ColumnReader {
         return of_number(static_cast<std::int64_t>(number), type);
       return type == ArgumentType::real ? of_text(fmt::format("{}", number), type) : std::nullopt;
     }
-    if (PyBool_Check(cell.ptr()) || !PyLong_Check(cell.ptr())) return {};
+    if (PyBool_Check(cell.ptr())) return {};
+    const auto whole = nb::steal(PyNumber_Index(cell.ptr()));
+    if (!whole.is_valid()) {
+      PyErr_Clear();
+      return {};
+    }
     std::int64_t number = 0;
-    return nb::try_cast(cell, number) ? of_number(number, type) : of_text(nb::str(cell).c_str(), type);
+    return nb::try_cast(whole, number) ? of_number(number, type) : of_text(nb::str(whole).c_str(), type);
   }
 
   [[noreturn]] void refuse(std::size_t row, std::size_t argument) const {
@@ -155,7 +160,8 @@ nb::object table_to_python(const data::Table& table, const data::Symbols& symbol
     if (fresh) texts.append(to_text(symbols.text(constant)));
     codes.back() = place->second;
   }
-  return nb::make_tuple(to_numpy(std::move(codes), {table.size(), table.arity}), texts, to_numpy(table.values));
+  return nb::make_tuple(to_numpy(std::move(codes), std::vector{table.size(), table.arity}), texts,
+                        to_numpy(table.values));
 }
 
 std::vector<float> dense_rows(const data::Features& features, std::span<const std::uint32_t> rows) {

@@ -15,7 +15,7 @@ FRIENDS = Data(
 
 
 def liking(**settings):
-    return Model(LIKING, ["Knows/2", "Likes/2"], **settings)
+    return Model("// A rule file\n" + "\n".join(LIKING), ["Knows/2", "Likes/2"], **settings)
 
 
 def test_the_prediction_minimises_the_energy():
@@ -79,6 +79,15 @@ def test_a_saved_model_predicts_the_same_without_its_file_or_its_data(tmp_path):
         loaded.predict(labelled(6, features=np.ones((6, 5))))
 
 
+def test_the_state_dict_has_pytorchs_layout():
+    model = classifier(epochs=1)
+    model.fit(labelled())
+    tensors = model.state_dict("reader")
+    hidden = np.maximum(points()[0] @ tensors["0.weight"].T + tensors["0.bias"], 0)
+    scores = np.exp(hidden @ tensors["2.weight"].T + tensors["2.bias"])
+    assert outputs_of(model.predict(labelled())) == pytest.approx(scores / scores.sum(1, keepdims=True), abs=1e-6)
+
+
 def test_python_and_the_command_train_a_model_file_alike(tmp_path):
     features, truth = points()
     np.save(tmp_path / "features.npy", features)
@@ -107,8 +116,8 @@ def test_the_standard_model_files_come_with_the_package():
 
 
 def test_errors_carry_the_messages_of_the_library():
-    with pytest.raises(InputError, match="Knows"):
-        Model(["1: Know(A, B) -> Knows(B, A)"], ["Knows/2"])
+    with pytest.raises(InputError, match=r"(?s)<rules>:2:4.*Knows"):
+        Model("\n1: Know(A, B) -> Knows(B, A)", ["Knows/2"])
     with pytest.raises(InputError, match="learning-rate"):
         liking(lerning_rate=0.1)
     with pytest.raises(InputError, match=re.escape("warp.degrees must be a number")):

@@ -92,6 +92,8 @@ def test_saving_and_loading_fill_a_new_module(tmp_path):
     trained, fresh = module_with_state(), module_with_state()
     model = classifier(Network(trained, outputs="logits"), epochs=3)
     model.fit(labelled())
+    trained.requires_grad_(True)
+    model.predict(labelled())
     model.save(tmp_path / "model.h5")
     Model.load(tmp_path / "model.h5", networks={"reader": Network(fresh, outputs="logits")})
     torch.testing.assert_close(fresh.state_dict(), trained.state_dict(), atol=0, rtol=0)
