@@ -9,7 +9,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-import pandas as pd  # type: ignore[import-untyped]
+import pandas as pd
 
 _LITERAL = re.compile(r"([!~]?)\s*(\w+)\(([^)]*)\)")
 _DIFFERENT = re.compile(r"\((\w+) != (\w+)\)")

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+ADDITION = ROOT / "datasets/mnist-addition/addition.yaml"
 
 Row = Mapping[str, str | int | float | None]
 
@@ -36,6 +37,35 @@ def measure(command: Sequence[object], repeats: int = 1) -> Measurement:
             raise RuntimeError(f"{' '.join(words[3:])} failed:\n{done.stderr[-2000:]}")
         runs.append(json.loads(done.stdout))
     return Measurement(*(statistics.median(column) for column in zip(*runs, strict=True)))
+
+
+def pin_to_one_core() -> None:
+    """Child processes inherit this."""
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+
+
+def keep_freed_memory() -> None:
+    """By default glibc hands PyTorch's large tensors back to the kernel, and each step pays to fault them in again."""
+    import ctypes  # Here, so that the launcher stays small.
+
+    trim_threshold, mmap_max = -1, -4
+    for parameter, value in ((trim_threshold, 2**31 - 1), (mmap_max, 0)):
+        ctypes.CDLL(None).mallopt(parameter, value)
+
+
+def prepare_additions(build: Path, mnist: Path, output: Path, count: int, *options: object) -> Path:
+    """A dataset of `count` training additions, with a test split too small to matter."""
+    sizes = ("--train", count, "--test", 10)
+    measure([build / "deephinge", "prepare", "mnist-addition", "--mnist", mnist, "--output", output, *sizes, *options])
+    return output
+
+
+def mnist_parser(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    add_common_arguments(parser)
+    parser.add_argument("--mnist", type=Path, required=True, help="the folder of the four IDX files")
+    parser.add_argument("--effort", type=float, default=1.0, help="a factor on the length of each measurement")
+    return parser
 
 
 def add_common_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from unittest import mock
 
 import deephinge
@@ -14,15 +14,13 @@ import pandas
 import torch
 import torch_networks
 from deephinge.pytorch import Network
-from measuring import ADDITION, argument_parser, keep_freed_memory, pin_to_one_core, prepare_additions, print_table, run
+from measure import ADDITION, Row, keep_freed_memory, measure, mnist_parser, pin_to_one_core, prepare_additions, report
 
 FACTS = 1_000_000
 
 
-class Row(NamedTuple):
-    measure: str
-    found: str
-    limit: str
+def row(measured: str, found: str, limit: str) -> Row:
+    return {"Measure": measured, "Found": found, "Limit": limit}
 
 
 def seconds_of(work: Callable[[], object]) -> float:
@@ -54,7 +52,7 @@ def share_row(data: Path) -> Row:
     ):
         fits = []
         total = seconds_of(lambda: fits.append(model.fit(epochs=1))) - loading
-    return Row(
+    return row(
         f"Our share of a step of {total / fits[0].steps * 1e3:.1f} ms, with a PyTorch LeNet",
         f"{1 - inside / total:.1%}",
         "25%",
@@ -70,9 +68,12 @@ def native_row(build: Path, data: Path, repeats: int = 3) -> Row:
         model.predict()
 
     command = [build / "deephinge", "train", ADDITION, "--data", data, "--output", data.with_suffix(""), "--overwrite"]
-    pairs = [(seconds_of(from_python), run(*command, "--epochs", 3, "--threads", 1)[1]) for _ in range(repeats)]
+    pairs = [
+        (seconds_of(from_python), measure([*command, "--epochs", 3, "--threads", 1]).processor_seconds)
+        for _ in range(repeats)
+    ]
     python, program = map(min, zip(*pairs, strict=True))
-    return Row(
+    return row(
         f"Native training from Python, beside {program:.2f} s on the command line",
         f"{python / program - 1:+.1%}",
         "+5%",
@@ -91,12 +92,12 @@ def frame_rows() -> list[Row]:
         data = deephinge.Data(observations={"Knows": pandas.DataFrame({**columns, "value": generator.random(FACTS)})})
         seconds = min(seconds_of(partial(model.check, data)) for _ in range(2))
         kind = f"{people:,} {'string' if named else 'integer'} ids"
-        rows.append(Row(f"A million facts from a frame, with {kind}", f"{seconds:.3f} s", "0.5 s"))
+        rows.append(row(f"A million facts from a frame, with {kind}", f"{seconds:.3f} s", "0.5 s"))
     return rows
 
 
 def main() -> None:
-    given = argument_parser(__doc__).parse_args()
+    given = mnist_parser(__doc__).parse_args()
     pin_to_one_core()
     torch.set_num_threads(1)
     rows = frame_rows()
@@ -105,7 +106,7 @@ def main() -> None:
         rows.append(native_row(given.build, data))
         keep_freed_memory()
         rows.append(share_row(data))
-    print_table(("Measure", "Found", "Limit"), rows)
+    report(rows, given.json)
 
 
 if __name__ == "__main__":

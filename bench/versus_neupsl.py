@@ -16,11 +16,11 @@ from collections.abc import Iterable
 from importlib.metadata import distribution
 from itertools import pairwise, product
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import deephinge
 import numpy as np
-from measuring import argument_parser, print_table, run
+from measure import Row, measure, mnist_parser, report
 from numpy.typing import NDArray
 
 Config = dict[str, Any]
@@ -32,13 +32,6 @@ LENET = [
     *({"convolution": {"channels": 16, "kernel": 5}}, {"max-pool": 2}, "relu"),
     *({"dense": 120}, "relu", {"dense": 84}, "relu", {"dense": 10}, "softmax"),
 ]
-
-
-class Row(NamedTuple):
-    learner: str
-    neupsl: float
-    native: float
-    deep_model: float
 
 
 def read_idx(stem: Path, header: int, count: int) -> NDArray[np.uint8]:
@@ -76,7 +69,7 @@ def write_data(config: Config, folder: Path, mnist: Path) -> None:
 
 def deep_model_step(folder: Path, *command: object) -> float:
     """The median time between the ends of two steps, as the DeepModel notes them."""
-    run(*command)
+    measure(command)
     times = [float(line) for line in (folder / "times.txt").read_text().split()]
     (folder / "times.txt").unlink()
     return statistics.median(later - earlier for earlier, later in pairwise(times))
@@ -101,7 +94,7 @@ def step_rows(config_path: Path, mnist: Path, steps: int = 8, learners: Iterable
     # NeuPSL starts the python3 that it finds, and the DeepModel imports a module from this folder.
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     os.environ["PYTHONPATH"] = os.pathsep.join([str(Path(__file__).parent), *sys.path])
-    rows = []
+    rows: list[Row] = []
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch, "cli")
         folder.mkdir()
@@ -114,30 +107,27 @@ def step_rows(config_path: Path, mnist: Path, steps: int = 8, learners: Iterable
             path.write_text(json.dumps(config))
             theirs = deep_model_step(folder, "java", "-cp", jar, "org.linqs.psl.runtime.Runtime", path)
             ours = deep_model_step(folder, sys.executable, "-m", "deephinge", "--config", path, "--output", scratch)
-            rows.append(Row(learner, theirs, native_step(config, folder / "native.json"), ours))
+            native = native_step(config, folder / "native.json")
+            rows.append(
+                {
+                    "Learner": learner,
+                    "NeuPSL seconds": theirs,
+                    "Native network": native,
+                    "Times faster": theirs / native,
+                    "The same DeepModel": ours,
+                    "Times faster with it": theirs / ours,
+                }
+            )
     return rows
 
 
 def main() -> None:
-    parser = argument_parser(__doc__)
+    parser = mnist_parser(__doc__)
     parser.add_argument("config", type=Path, help="NeuPSL's config for one-digit addition")
     parser.add_argument("--learner", choices=LEARNERS, action="append", help="by default, both")
     given = parser.parse_args()
     rows = step_rows(given.config, given.mnist, max(3, round(8 * given.effort)), given.learner or LEARNERS)
-    print_table(
-        ("Learner", "NeuPSL, s", "Native network, s", "Speed-up", "The same DeepModel, s", "Speed-up"),
-        (
-            (
-                learner,
-                f"{theirs:.3f}",
-                f"{native:.4f}",
-                f"{theirs / native:.0f}x",
-                f"{same:.4f}",
-                f"{theirs / same:.1f}x",
-            )
-            for learner, theirs, native, same in rows
-        ),
-    )
+    report(rows, given.json)
 
 
 if __name__ == "__main__":

@@ -6,23 +6,14 @@ and the fastest of several ways to run each case.
 
 import json
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 import torch
 import torch_networks
-from measuring import (
-    ADDITION,
-    argument_parser,
-    keep_freed_memory,
-    pin_to_one_core,
-    prepare_additions,
-    print_table,
-    run,
-    seconds_per_call,
-)
+from measure import ADDITION, Row, keep_freed_memory, measure, mnist_parser, pin_to_one_core, prepare_additions, report
 from torch import nn
 
 Way = tuple[str, Callable[[], object]]
@@ -37,11 +28,25 @@ BATCH = 32  # Additions, of two images each.
 PLAIN = ("gumbel=0", "dropout=false", "warp.degrees=0", "warp.scale=0", "warp.shear=0", "warp.shift=0")
 
 
-class Row(NamedTuple):
-    case: str
-    ours: float
-    pytorch: float
-    way: str
+def row(case: str, ours: float, pytorch: float, way: str) -> Row:
+    return {
+        "Case": case,
+        "µs": ours * 1e6,
+        "PyTorch µs": pytorch * 1e6,
+        "Its best way": way,
+        "Times faster": pytorch / ours,
+    }
+
+
+def seconds_per_call(work: Callable[[], object], duration: float) -> float:
+    """The mean, after two calls to warm up."""
+    work()
+    work()
+    calls, start = 0, time.process_time()
+    while calls == 0 or time.process_time() - start < duration:
+        work()
+        calls += 1
+    return (time.process_time() - start) / calls
 
 
 def layouts(name: str, rows: int) -> Iterator[tuple[str, nn.Module, torch.Tensor]]:
@@ -92,12 +97,14 @@ def fastest(ways: Iterator[Way], duration: float) -> tuple[float, str]:
 def network_rows(build: Path, effort: float = 1) -> list[Row]:
     """Forward and backward, for each network and batch of bench/network.cpp."""
     options = ("--benchmark_filter=^(lenet/|colour|wide|sparse)", f"--benchmark_min_time={0.2 * effort}")
-    output, _ = run(build / "bench/bench_network", "--benchmark_format=json", *options)
+    with tempfile.NamedTemporaryFile() as file:
+        measure([build / "bench/bench_network", f"--benchmark_out={file.name}", *options])
+        results = json.load(file)["benchmarks"]
     rows = []
-    for result in json.loads(output)["benchmarks"]:
+    for result in results:
         name, count = result["name"].split("/")
         theirs = fastest(network_ways(name, int(count)), 0.3 * effort)
-        rows.append(Row(f"{name}, batch {count}", result["cpu_time"] * 1e-6, *theirs))
+        rows.append(row(f"{name}, batch {count}", result["cpu_time"] * 1e-6, *theirs))
     return rows
 
 
@@ -119,7 +126,7 @@ def our_step(build: Path, model: Path, data: Path, loss: str) -> float:
     output = data.with_suffix("")
     command = [build / "deephinge", "train", model, "--data", data, "--output", output, "--overwrite", "--threads", 1]
     command += ["--loss", loss, "--batch", BATCH, *(f"-D{setting}" for setting in PLAIN)]
-    idle, busy = (run(*command, "--epochs", epochs)[1] for epochs in (0, 3))
+    idle, busy = (measure([*command, "--epochs", epochs]).processor_seconds for epochs in (0, 3))
     return (busy - idle) / int(json.loads((output / "summary.json").read_text())["training"]["steps"])
 
 
@@ -132,26 +139,19 @@ def step_rows(build: Path, mnist: Path, effort: float = 1) -> list[Row]:
         noisy = prepare_additions(build, mnist, Path(folder, "noisy.h5"), count, "--noise", 0.25)
         energy = our_step(build, ADDITION, plain, "energy")
         perceptron = our_step(build, ADDITION.with_name("noisy-addition.yaml"), noisy, "structured-perceptron")
-    return [Row("energy loss", energy, *theirs), Row("structured perceptron, with Local", perceptron, *theirs)]
+    return [
+        row(f"Step of {BATCH} additions, energy loss", energy, *theirs),
+        row(f"Step of {BATCH} additions, perceptron with Local", perceptron, *theirs),
+    ]
 
 
 def main() -> None:
-    given = argument_parser(__doc__).parse_args()
+    given = mnist_parser(__doc__).parse_args()
     pin_to_one_core()
     keep_freed_memory()
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
-    for title, rows in (
-        ("Forward and backward", network_rows(given.build, given.effort)),
-        (f"Step of {BATCH} additions; PyTorch's is supervised", step_rows(given.build, given.mnist, given.effort)),
-    ):
-        print_table(
-            (title, "deephinge, µs", f"PyTorch {torch.__version__}, µs", "PyTorch's best way", "Speed-up"),
-            (
-                (case, f"{ours * 1e6:,.1f}", f"{theirs * 1e6:,.1f}", way, f"{theirs / ours:.2f}x")
-                for case, ours, theirs, way in rows
-            ),
-        )
+    report(network_rows(given.build, given.effort) + step_rows(given.build, given.mnist, given.effort), given.json)
 
 
 if __name__ == "__main__":
