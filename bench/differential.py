@@ -20,7 +20,7 @@ import jpype  # type: ignore[import-untyped]
 import numpy as np
 from measure import Row, add_common_arguments, report
 from programs import Kind, Program, quadratic_form, solve_with_clarabel
-from pslpython import runtime  # type: ignore[import-untyped]
+from pslpython import runtime
 from random_models import RandomModel, random_model
 from scipy import sparse  # type: ignore[import-untyped]
 

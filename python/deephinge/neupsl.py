@@ -82,8 +82,8 @@ class _Instance:
         if self.defines(method):
             self.call(method, *arguments)
 
-    def predict(self, data: object, learning: bool) -> Floats:
-        self.notify("train_mode" if learning else "eval_mode")
+    def predict(self, data: object, learning: bool, training: bool) -> Floats:
+        self.notify("train_mode" if training else "eval_mode")
         result = self.call("predict", data, learn=learning)
         if not isinstance(result, tuple | list) or len(result) != 2:
             raise InputError("internal_predict must return the predictions and a dict")
@@ -108,10 +108,15 @@ class _DeepModelAdaptor(Adaptor):
         self._steps_per_epoch, self._steps_in_epoch = steps_per_epoch, 0
 
     def end_training(self) -> None:
-        learner, self._learner, self._data = self._learner, None, None
+        learner, data = self._learner, self._data
+        self._learner = self._data = None
         assert learner is not None
         if self._steps_in_epoch > 0:
             learner.notify("epoch_end")
+        # As in PSL, which lets a class evaluate and save the predictions of its last parameters.
+        if data is not None:
+            learner.predict(data, learning=True, training=False)
+            learner.notify("eval", data)
         learner.notify("save")
 
     def forward(self, predicate: str, features: Floats, training: bool, key: int, gumbel: float) -> Floats:
@@ -119,15 +124,12 @@ class _DeepModelAdaptor(Adaptor):
             raise InputError("gumbel needs a network's logits, which a DeepModel does not give; set it to 0")
         data = features.reshape(len(features), -1).astype(np.float64)
         if self._learner is None:
-            instance = self._new_instance("inference")
-            predictions = instance.predict(data, False).copy()
-            instance.notify("eval", data)
-            return predictions
+            return self._new_instance("inference").predict(data, learning=False, training=False)
         if training:
             self._data = data
             if self._steps_in_epoch == 0:
                 self._learner.notify("epoch_start")
-        return self._learner.predict(data, training)
+        return self._learner.predict(data, learning=training, training=training)
 
     def backward(self, predicate: str, gradient: Floats) -> list[Floats | None]:
         learner = self._learner

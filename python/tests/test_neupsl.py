@@ -97,8 +97,8 @@ def test_the_command_runs_a_project_of_version_2_4_once(tmp_path, ranks):
     assert ended.returncode == 0, ended.stderr
     assert np.loadtxt(tmp_path / "out/LABEL.txt")[:, 2] == pytest.approx(EXPECTED.ravel(), abs=1e-6)
     step = [["predict", LEARNING_DATA, True], ["fit"]]
-    inference = [["init", "inference", 0], ["predict", LEARNING_DATA[1:], False], ["eval"]]
-    assert events(tmp_path) == [["init", "learning", 0.25], *step, *step, ["save"], *inference]
+    inference = [["init", "inference", 0], ["predict", LEARNING_DATA[1:], False]]
+    assert events(tmp_path) == [["init", "learning", 0.25], *step, *step, step[0], ["eval"], ["save"], *inference]
 
 
 def test_a_model_runs_a_project_of_version_3_without_pslpython(tmp_path, monkeypatch):
@@ -108,7 +108,8 @@ def test_a_model_runs_a_project_of_version_3_without_pslpython(tmp_path, monkeyp
     model.fit()
     assert model.predict()["Neural"].values.reshape(2, 2) == pytest.approx(EXPECTED, abs=1e-6)
     epoch = ["epoch_start", "train_mode", "predict", "fit", "next_batch", "epoch_end"]
-    assert [event[0] for event in events(tmp_path)] == ["init", *epoch, *epoch, "save", "init", "eval_mode", "predict"]
+    look = ["eval_mode", "predict"]
+    assert [event[0] for event in events(tmp_path)] == ["init", *epoch, *epoch, *look, "save", "init", *look]
     assert not any(event[-1] for event in events(tmp_path) if event[0] == "predict")
 
 
