@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from measuring import ADDITION, ROOT, print_table, run
+from measure import ADDITION, ROOT, markdown, measure
 
 Json = dict[str, Any]
 
@@ -83,11 +83,10 @@ class Bench:
             model = self.folder / "model.json"
             model.write_text(json.dumps(method.model))
         common = ("--data", self.data, "--threads", self.arguments.threads)
-        _, seconds = run(
-            self.program, "train", model, *common, "-o", output, "--overwrite", "--seed", seed, *method.options
-        )
+        words = ["train", model, *common, "-o", output, "--overwrite", "--seed", seed, *method.options]
+        seconds = measure([self.program, *words]).processor_seconds
         if self.arguments.split == "validation":
-            run(self.program, "infer", output, *common, "--split", "validation", "-o", self.folder / "validation")
+            measure([self.program, "infer", output, *common, "--split", "validation", "-o", self.folder / "validation"])
             output = self.folder / "validation"
         return json.loads((output / "summary.json").read_text()), seconds
 
@@ -96,11 +95,12 @@ class Bench:
     ) -> None:
         runs: dict[str, list[tuple[Json, float]]] = {name: [] for name in methods}
         for seed in range(self.arguments.first_seed, self.arguments.first_seed + self.arguments.splits):
-            run(self.program, "prepare", *prepare, "--seed", seed, "--output", self.data)
+            measure([self.program, "prepare", *prepare, "--seed", seed, "--output", self.data])
             for name, method in methods.items():
                 runs[name].append(self.train(method, seed))
         header = [title, *(f"{FIGURES[name][1]} of {name}, %" for name in scored), "core-seconds"]
-        print_table(header, [[name, *cells(results, scored)] for name, results in runs.items()])
+        rows = [[name, *cells(results, scored)] for name, results in runs.items()]
+        print(markdown([dict(zip(header, row, strict=True)) for row in rows]))
 
     def citation_data(self, name: str) -> list[object]:
         return ["citation", "--files", self.arguments.data, "--name", name]
