@@ -88,6 +88,8 @@ class _Draw:
         heads = (OPEN, CLOSED + OPEN)[: self.random.randint(1, 2)]
         head = [self.random.choice(["", "", "!"]) + self.atom(names, bound, bound) for names in heads]
         body, head = list(dict.fromkeys(body)), list(dict.fromkeys(head))
+        # PSL counts a literal of both body and head once, and has no other way to write it twice.
+        head = [atom for atom in head if (atom[1:] if atom[0] == "!" else f"!{atom}") not in body] or ["Lit('a')"]
         text = self.finish(f"{' & '.join(body)} -> {' | '.join(head)}", 0.12)
         joined = [atom for atom in body if atom[0].isalpha()] + [atom[1:] for atom in head if atom[0] == "!"]
         return _guarded(text, joined, text.replace(" -> ", " & One('a') -> "))

@@ -41,9 +41,7 @@ TEST_F(PublishedProject, SmokersReachesItsEnergy) { expect_energy_at_most(solve_
 TEST_F(PublishedProject, ThoseOfTheOlderFormatReachTheirEnergies) {
   expect_energy_at_most(solve_pair("kgupta-cc/cli/simple_cc"), 3.63636);
   expect_energy_at_most(solve_pair("kgupta-lp/cli/simple_lp"), 931.04);
-  // Clarabel's minimum of PSL's own ground rules. The authors' 33.0925 is below that, so it is of another model: PSL
-  // counts a literal once where a rule has it in both body and head, and counting it twice would give 32.75.
-  expect_energy_at_most(solve_pair("fairpsl-review/debug/compare_map/review"), 34.666667);
+  expect_energy_at_most(solve_pair("fairpsl-review/debug/compare_map/review"), 33.0925);
 }
 
 TEST_F(PublishedProject, EpinionsLearnsToRankAsWellAsPsl) { EXPECT_GE(solve_config("epinions")["auroc"], 0.83); }

@@ -51,6 +51,13 @@ class RuleText : public testing::Test {
   Warn warn = [this](const std::string& message) { warnings.push_back(message); };
 };
 
+TEST_F(RuleText, CountsALiteralOnceOnEachSide) {
+  EXPECT_EQ(clause("1: A(X) & A(X) & B(X) -> !B('b')").negated.size(), 3);
+  EXPECT_THAT(warnings, testing::IsEmpty());
+  EXPECT_EQ(clause("1: A(X) & B(X) -> !A(X)").negated.size(), 3);
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("PSL counts it once")));
+}
+
 TEST_F(RuleText, ImplicationBecomesOneDisjunction) {
   const Rule rule = one("2.5: a(X) & !B(X) & KNOWS(X, y) -> C(y) | ~A(y) ^2");
   const auto& body = std::get<Clause>(rule.body);
