@@ -10,12 +10,12 @@ file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 nanobind_add_module(deephinge_python NB_SUPPRESS_WARNINGS PROTECT_STACK NOMINSIZE ${sources})
 target_link_libraries(deephinge_python PRIVATE deephinge::cli)
 target_compile_definitions(deephinge_python PRIVATE DEEPHINGE_VERSION="${PROJECT_VERSION}")
-target_compile_options(deephinge_python PRIVATE -O1)
+target_compile_options(deephinge_python PRIVATE ${light_optimisation})
 # Other extensions may hold other versions of the same libraries' inline code, so none of ours is exported.
 target_link_options(deephinge_python PRIVATE LINKER:--exclude-libs,ALL)
 # One unit, so that nanobind is parsed once.
 set_target_properties(deephinge_python PROPERTIES
-  OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package} UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package} UNITY_BUILD ON)
 
 if(SKBUILD)
   install(TARGETS deephinge_python LIBRARY DESTINATION deephinge COMPONENT python)

@@ -9,7 +9,8 @@ foreach(page ${pages})
   cmake_path(GET page STEM name)
   add_test(NAME docs.${name}
            COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/run_page.py --build ${PROJECT_BINARY_DIR} ${page})
-  set_tests_properties(docs.${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};LDFLAGS=${link_flags}")
+  set_tests_properties(docs.${name} PROPERTIES ${test_properties}
+                       ENVIRONMENT "CXX=${CMAKE_CXX_COMPILER};LDFLAGS=${link_flags}")
   if(DEEPHINGE_PYTHON)
     set_property(TEST docs.${name} APPEND PROPERTY ENVIRONMENT
                  PYTHONPATH=${PROJECT_BINARY_DIR}/python PYTHONDONTWRITEBYTECODE=1)
