@@ -16,13 +16,13 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any
 
-import jpype  # type: ignore[import-untyped]
+import jpype
 import numpy as np
 from measure import Row, add_common_arguments, report
 from programs import Kind, Program, quadratic_form, solve_with_clarabel
 from pslpython import runtime
 from random_models import RandomModel, random_model
-from scipy import sparse  # type: ignore[import-untyped]
+from scipy import sparse
 
 TOLERANCE = 1e-3
 UNEXPLAINED = "UNEXPLAINED"

@@ -16,7 +16,7 @@ class MNISTAdditionModel(pslpython.deeppsl.model.DeepModel):  # type: ignore[mis
     def internal_init_model(self, application: str, options: Options) -> Options:
         torch.manual_seed(0)
         self._folder = Path(options["relative-dir"])
-        self._network = torch_networks.lenet().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self._network = torch_networks.lenet().to(memory_format=torch.channels_last)
         self._optimiser = torch.optim.Adam(self._network.parameters(), float(options["learning-rate"]))
         if application == "inference":
             self._network.load_state_dict(torch.load(self._folder / "saved.pt"))

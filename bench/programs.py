@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
-import clarabel  # type: ignore[import-untyped]
+import clarabel
 import highspy
 import numpy as np
-import osqp  # type: ignore[import-untyped]
+import osqp
 from numpy.typing import NDArray
-from scipy import sparse  # type: ignore[import-untyped]
+from scipy import sparse
 
 Vector = NDArray[np.float64]
 
@@ -129,7 +129,7 @@ def solve_with_osqp(form: Quadratic, tolerance: float) -> Answer:
 
 
 def solve_with_highs(form: Quadratic, tolerance: float, method: str) -> Answer:
-    solver = highspy.Highs()  # type: ignore[no-untyped-call]
+    solver = highspy.Highs()
     solver.silent()
     for option in ("primal_feasibility_tolerance", "dual_feasibility_tolerance", "ipm_optimality_tolerance"):
         solver.setOptionValue(option, tolerance)

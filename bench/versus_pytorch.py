@@ -54,7 +54,7 @@ def layouts(name: str, rows: int) -> Iterator[tuple[str, nn.Module, torch.Tensor
     yield "default layout", make(), torch.rand(rows, *shape)
     if len(shape) == 3:
         last = torch.channels_last
-        module = make().to(memory_format=last)  # type: ignore[call-overload]
+        module = make().to(memory_format=last)
         yield "channels_last", module, torch.rand(rows, *shape).to(memory_format=last)
 
 
@@ -62,7 +62,7 @@ def both_passes(module: nn.Module, logits: Callable[[], torch.Tensor]) -> Callab
     def work() -> None:
         module.zero_grad()
         outputs = logits().softmax(1)
-        outputs.backward(outputs.detach())  # type: ignore[no-untyped-call]
+        outputs.backward(outputs.detach())
 
     return work
 
@@ -111,7 +111,7 @@ def network_rows(build: Path, effort: float = 1) -> list[Row]:
 def supervised_ways() -> Iterator[Way]:
     def step(module: nn.Module, images: torch.Tensor, optimiser: torch.optim.Optimizer) -> None:
         optimiser.zero_grad()
-        nn.functional.cross_entropy(module(images), labels).backward()  # type: ignore[no-untyped-call]
+        nn.functional.cross_entropy(module(images), labels).backward()
         optimiser.step()
 
     labels = torch.randint(10, (2 * BATCH,))

@@ -16,7 +16,7 @@ import numpy as np
 from families import add_family_arguments, write_project
 from measure import Row, add_common_arguments, report
 from programs import PEERS, Answer, Program, Quadratic, Vector, quadratic_form
-from scipy import sparse  # type: ignore[import-untyped]
+from scipy import sparse
 
 # As multiples of the accuracy.
 LADDER = (10, 1, 0.1, 0.01, 0.001)

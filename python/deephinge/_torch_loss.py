@@ -71,7 +71,7 @@ class Loss:
         if weights is None:
             weights = torch.tensor(self._model.weights, dtype=torch.float64)
         ordered = (atoms[name] for name in batch.features)
-        value: torch.Tensor = _Solved.apply(self, batch, weights, *ordered)  # type: ignore[no-untyped-call]
+        value: torch.Tensor = _Solved.apply(self, batch, weights, *ordered)
         return value
 
     def _solve(
@@ -85,7 +85,7 @@ class Loss:
         return value, [by_weight, *map(torch.from_numpy, by_atom)]
 
 
-class _Solved(torch.autograd.Function):
+class _Solved(torch.autograd.Function):  # type: ignore[misc]
     """The solver's dual values give the gradient along with the value, so backward only scales it."""
 
     @staticmethod
@@ -96,6 +96,6 @@ class _Solved(torch.autograd.Function):
         return inputs[-1].new_tensor(value)
 
     @staticmethod
-    @torch.autograd.function.once_differentiable
+    @torch.autograd.function.once_differentiable  # type: ignore[untyped-decorator]
     def backward(context: Any, scale: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
         return None, None, *(gradient * scale.to(gradient) for gradient in context.gradients)

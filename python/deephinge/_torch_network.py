@@ -150,7 +150,8 @@ def _layout_of(module: torch.nn.Module) -> list[tuple[str, torch.Size, Role]]:
 
 def _to_floats(tensor: torch.Tensor) -> Floats:
     """Without a copy for a contiguous float32 tensor on the CPU."""
-    return tensor.detach().to("cpu", torch.float32).contiguous().numpy()
+    floats: Floats = tensor.detach().to("cpu", torch.float32).contiguous().numpy()
+    return floats
 
 
 def _assign(tensor: torch.Tensor, values: torch.Tensor) -> None:
