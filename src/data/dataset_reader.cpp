@@ -68,14 +68,16 @@ class DatasetReader final : public Source {
     return examples;
   }
 
-  Table table(Split split, PredicateId predicate, Partition partition) override {
+  Table table(Split split, PredicateId predicate, Partition partition, Part part) override {
     const std::size_t slot = Facts::slot(predicate, partition);
     Table all = Facts(schema_).at(predicate, partition);
     for (const char* section : {paths::kShared, paths::kExamples}) {
       const auto group = group_of(split, section, slot);
-      Table part{.arity = all.arity};
-      read_rows(group, slot, 0, rows_in(group), part);
-      all.empty() ? void(all = std::move(part)) : all.append(part);
+      const auto start = [&](std::size_t number) { return rows_in(group) * number / part.of; };
+      Table rows{.arity = all.arity};
+      read_rows(group, slot, start(part.number), start(part.number + 1) - start(part.number), rows);
+      rows.append(all);
+      all = std::move(rows);
     }
     return all;
   }

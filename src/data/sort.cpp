@@ -32,6 +32,12 @@ void rank_column(std::vector<std::uint32_t>& keys, const Table& table, std::size
 
 }  // namespace
 
+bool precedes(Constant left, Constant right, rules::ArgumentType type, const Symbols& symbols) {
+  const bool by_bytes = left < Constant{0} && right < Constant{0};
+  if (type != rules::ArgumentType::text || by_bytes) return symbols.before(left, right, type);
+  return static_cast<std::uint32_t>(left) < static_cast<std::uint32_t>(right);
+}
+
 Table sorted(const Table& table, std::span<const rules::ArgumentType> types, const Symbols& symbols) {
   std::vector<std::uint32_t> keys(table.arguments.size());
   for (std::size_t position = 0; position < table.arity; ++position)

@@ -209,7 +209,7 @@ std::vector<Figure> categorical_figures(const Evaluator& evaluator, const absl::
   }
   if (samples != nullptr) *samples = sample_groups(marked, right);
   const auto hits = std::count(right.begin(), right.end(), true);
-  return {{"accuracy", ratio(static_cast<double>(hits), static_cast<double>(right.size()))}};
+  return {{"accuracy", ratio(static_cast<double>(hits), static_cast<double>(right.size())), false, right.size()}};
 }
 
 }  // namespace
@@ -224,6 +224,22 @@ std::vector<Figure> evaluate(const Evaluator& evaluator, const data::Table& pred
   if (evaluator.kind == EvaluatorKind::continuous) return continuous_figures(pairs);
   if (evaluator.kind == EvaluatorKind::discrete) return discrete_figures(pairs, evaluator.threshold);
   return ranking_figures(std::move(pairs), evaluator.threshold);
+}
+
+bool works_in_pieces(const Evaluator& evaluator) {
+  return evaluator.kind == EvaluatorKind::categorical && std::ranges::count(evaluator.category_positions, 0) == 0 &&
+         (evaluator.group_positions.empty() || std::ranges::count(evaluator.group_positions, 0) > 0);
+}
+
+void join_piece(Figure& accuracy, std::vector<Case>& samples, const Figure& later, std::vector<Case> later_samples) {
+  const auto hits = [](const Figure& figure) { return std::round(figure.value * static_cast<double>(figure.cases)); };
+  accuracy.value = ratio(hits(accuracy) + hits(later), static_cast<double>(accuracy.cases + later.cases));
+  accuracy.cases += later.cases;
+  std::ranges::move(later_samples, std::back_inserter(samples));
+  const auto right = std::ranges::stable_partition(samples, [](const Case& sample) { return sample.right == false; });
+  samples.erase(samples.begin() + std::min<std::ptrdiff_t>(right.begin() - samples.begin(), kWorstSamples),
+                right.begin());
+  samples.resize(std::min(samples.size(), kWorstSamples + kBestSamples));
 }
 
 const Figure& representative(const Evaluator& evaluator, const std::vector<Figure>& figures) {

@@ -186,8 +186,8 @@ class Inferrer {
 };
 
 /// `values` holds those of the inference's examples in turn; an atom whose value is NaN is left out.
-data::Table gather_atoms(const Shard& shard, const Inference& inference, std::span<const double> values,
-                         PredicateId predicate, mpi::Group& group) {
+data::Table own_atoms(const Shard& shard, const Inference& inference, std::span<const double> values,
+                      PredicateId predicate) {
   data::Table table{.arity = shard.schema[predicate].arity()};
   for (const auto member : inference.examples) {
     shard.for_each_atom(shard.examples[member], predicate, [&](PredicateId, auto arguments, std::size_t column) {
@@ -195,6 +195,10 @@ data::Table gather_atoms(const Shard& shard, const Inference& inference, std::sp
     });
     values = values.subspan(atom_count(shard.examples[member]));
   }
+  return table;
+}
+
+data::Table gather_atoms(const Shard& shard, data::Table table, PredicateId predicate, mpi::Group& group) {
   table.arguments = group.gather(std::move(table.arguments));
   table.values = group.gather(std::move(table.values));
   return data::sorted(table, shard.schema[predicate].types, *shard.symbols);
@@ -207,9 +211,13 @@ Inference infer(const Shard& shard, const Networks& networks, const Parameters& 
   return Inferrer(shard, networks, parameters, settings, hooks).run(group, seconds);
 }
 
+data::Table own_predictions(const Shard& shard, const Inference& inference, PredicateId predicate) {
+  return own_atoms(shard, inference, inference.values, predicate);
+}
+
 data::Table gather_predictions(const Shard& shard, const Inference& inference, PredicateId predicate,
                                mpi::Group& group) {
-  return gather_atoms(shard, inference, inference.values, predicate, group);
+  return gather_atoms(shard, own_predictions(shard, inference, predicate), predicate, group);
 }
 
 data::Table gather_truth(const Shard& shard, const Inference& inference, PredicateId predicate, mpi::Group& group) {
@@ -223,7 +231,7 @@ data::Table gather_truth(const Shard& shard, const Inference& inference, Predica
     }
     first += atom_count(example);
   }
-  return gather_atoms(shard, inference, truth, predicate, group);
+  return gather_atoms(shard, own_atoms(shard, inference, truth, predicate), predicate, group);
 }
 
 }  // namespace deephinge::learn

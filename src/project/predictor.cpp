@@ -58,25 +58,47 @@ learn::Inference Predictor::infer(const learn::Parameters& parameters, learn::Se
                       project_.settings(phase_).inference, hooks, context_.group, seconds);
 }
 
-std::vector<Metric> Predictor::evaluate(const learn::Inference& inference, const PredictionSink& sink) const {
-  std::vector<Metric> metrics(evaluators_.size());
-  for (const auto id : project_.schema().ids()) {
-    const auto of_this = [&](const NamedEvaluator& named) { return named.evaluator.predicate == id; };
-    const bool evaluated = std::ranges::any_of(evaluators_, of_this);
-    if (!sink && !evaluated) continue;
-    const auto predictions = learn::gather_predictions(shard_, inference, id, context_.group);
-    if (!context_.group.root()) continue;
-    if (sink && !predictions.empty()) sink(id, predictions);
-    const auto read = [&](bool needed, data::Partition partition) {
-      return needed ? project_.source().table(split_, id, partition) : data::Table();
-    };
-    const auto truth = read(evaluated, data::Partition::truth);
-    for (std::size_t i = 0; i < metrics.size(); ++i) {
-      if (!of_this(evaluators_[i]) || truth.empty()) continue;
-      const auto observed = read(evaluators_[i].evaluator.include_observed, data::Partition::observations);
-      metrics[i] = measure(project_.schema(), evaluators_[i], predictions, observed, truth);
-    }
+void Predictor::evaluate_predicate(PredicateId id, const learn::Inference& inference, const PredictionSink& sink,
+                                   std::size_t piece_rows, std::span<Metric> metrics) const {
+  std::vector<std::size_t> chosen;
+  bool needs_observed = false;
+  for (std::size_t i = 0; i < evaluators_.size(); ++i) {
+    const auto& evaluator = evaluators_[i].evaluator;
+    if (evaluator.predicate != id) continue;
+    chosen.push_back(i);
+    needs_observed = needs_observed || evaluator.include_observed;
+    if (!learn::works_in_pieces(evaluator)) piece_rows = learn::kOnePiece;
   }
+  if (!sink && chosen.empty()) return;
+
+  auto& group = context_.group;
+  std::vector own(3, data::Table{.arity = project_.schema()[id].arity()});
+  const data::Part part{static_cast<std::size_t>(group.rank()), static_cast<std::size_t>(group.size())};
+  own[0] = learn::own_predictions(shard_, inference, id);
+  if (needs_observed) own[1] = project_.source().table(split_, id, data::Partition::observations, part);
+  if (!chosen.empty()) own[2] = project_.source().table(split_, id, data::Partition::truth, part);
+  const auto take = [&](std::span<const data::Table> piece) {
+    const auto& [predictions, observed, truth] = std::tie(piece[0], piece[1], piece[2]);
+    if (sink && !predictions.empty()) sink(id, predictions);
+    if (truth.empty()) return;
+    for (const auto i : chosen) {
+      auto metric = measure(project_.schema(), evaluators_[i], predictions, observed, truth);
+      if (metrics[i].figures.empty()) {
+        metrics[i] = std::move(metric);
+        continue;
+      }
+      auto& accuracy = metrics[i].figures.front();
+      learn::join_piece(accuracy, metrics[i].samples, metric.figures.front(), std::move(metric.samples));
+      metrics[i].score = {accuracy.value, accuracy.value};
+    }
+  };
+  learn::for_each_sorted_piece(std::move(own), project_.schema()[id], *shard_.symbols, piece_rows, group, take);
+}
+
+std::vector<Metric> Predictor::evaluate(const learn::Inference& inference, const PredictionSink& sink,
+                                        std::size_t piece_rows) const {
+  std::vector<Metric> metrics(evaluators_.size());
+  for (const auto id : project_.schema().ids()) evaluate_predicate(id, inference, sink, piece_rows, metrics);
   std::erase_if(metrics, [](const Metric& metric) { return metric.figures.empty(); });
   return metrics;
 }

@@ -16,6 +16,8 @@ namespace {
 
 using Command = RunRequest::Command;
 
+/// Of the predictions that the root holds at once, where other ranks have them.
+constexpr std::size_t kPieceRows = 1 << 16;
 constexpr const char* kLearnedRulesFile = "learned.psl";
 
 /// Calls `write` with a sink to the file, or to `print` if there is no path.
@@ -176,10 +178,13 @@ class Run {
   void deliver(const Predictor& predictor, const learn::Inference& inference) {
     const bool reported = request_.command == Command::train;
     Samples samples;
-    summary_.metrics = predictor.evaluate(inference, [&](PredicateId id, const data::Table& table) {
-      write_predicate(id, table);
-      if (reported && !project().schema()[id].deep()) samples = unscored_samples(id, table);
-    });
+    std::map<PredicateId, AtomicFile> files;
+    const auto write = [&](PredicateId id, const data::Table& piece) {
+      if (reported && !project().schema()[id].deep() && !files.contains(id)) samples = unscored_samples(id, piece);
+      write_piece(id, piece, files);
+    };
+    summary_.metrics = predictor.evaluate(inference, write, kPieceRows);
+    for (auto& [id, file] : files) file.commit(AtomicFile::Sync::no);
     if (!reported) return;
     if (!summary_.metrics.empty()) {
       const auto& primary = summary_.metrics.front();
@@ -188,14 +193,15 @@ class Run {
     summary_.samples = sample_cards(project().config(), predictor.shard(), inference, samples, context_.group);
   }
 
-  void write_predicate(PredicateId id, const data::Table& table) const {
+  void write_piece(PredicateId id, const data::Table& piece, std::map<PredicateId, AtomicFile>& files) const {
     const auto& predicate = project().schema()[id];
-    const auto path = folder_ ? *folder_ / (predicate.upper_name() + ".txt") : "";
+    const auto& symbols = project().source().symbols();
+    if (!folder_) return write_predictions(predicate, piece, symbols, PredictionStyle::atoms, request_.print);
+    const auto path = *folder_ / (predicate.upper_name() + ".txt");
     refuse_listed(path, "predictions");
-    write_to(path, request_.print, [&](const TextSink& sink) {
-      write_predictions(predicate, table, project().source().symbols(),
-                        folder_ ? PredictionStyle::table : PredictionStyle::atoms, sink);
-    });
+    auto& file = files.try_emplace(id, path).first->second;
+    write_predictions(predicate, piece, symbols, PredictionStyle::table,
+                      [&](std::string_view text) { file.append(text); });
   }
 
   void write_summary() {

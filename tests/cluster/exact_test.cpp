@@ -27,6 +27,15 @@ TEST_F(Job, MoreRanksThanExamplesChangeNothingButTheSeedDoes) {
   EXPECT_NE(summary_in(scratch_ / "other")["parameters_hash"], summary_in(scratch_ / "one")["parameters_hash"]);
 }
 
+TEST_F(Job, ManyPredictionsReachTheRootInPiecesAndInOrder) {
+  prepare({"--noise", "0.5", "--train", "9", "--test", "6000"});
+  const Words quick{"--threads",    "1",  "-D",       "decode=false", "-D",
+                    "polish=false", "-D", "gap=1e-2", "-D",           "violation=1e-2"};
+  const auto expected = finish("one", 1, quick);
+  EXPECT_EQ(finish("three", 1, quick, 3), expected);
+  EXPECT_EQ(read_file(scratch_ / "three/SUM.txt"), read_file(scratch_ / "one/SUM.txt"));
+}
+
 TEST_F(Job, ClassPriorOverAllRanksGivesTheSameBits) {
   const auto without = finish("without", 2);
   auto text = read_file(model_);

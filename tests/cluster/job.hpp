@@ -28,7 +28,7 @@ class Job : public AdditionFixture {
   std::string result_in(const char* output) const {
     auto summary = summary_in(scratch_ / output);
     for (const char* key : {"seconds", "machine", "inputs"}) summary.erase(key);
-    return summary.dump() + read_file(scratch_ / output / "DIGIT.txt");
+    return summary.dump() + read_file(scratch_ / output / "DIGIT.txt") + read_file(scratch_ / output / "history.csv");
   }
 
   std::string finish(const char* output, int epochs, const Words& more = {}, int ranks = 1) {

@@ -9,4 +9,7 @@ namespace deephinge::data {
 /// other constants, which go by their bytes, or by value if the argument's type is numeric.
 Table sorted(const Table& table, std::span<const rules::ArgumentType> types, const Symbols& symbols);
 
+/// That order, for the constants of one argument.
+bool precedes(Constant left, Constant right, rules::ArgumentType type, const Symbols& symbols);
+
 }  // namespace deephinge::data

@@ -31,6 +31,11 @@ struct Examples {
   void end_example();
 };
 
+struct Part {
+  std::size_t number = 0;
+  std::size_t of = 1;
+};
+
 /// Facts are laid out by the schema that the source was made with. A deep predicate has entities, never targets.
 class Source {
  public:
@@ -52,8 +57,8 @@ class Source {
     return {};
   }
 
-  /// One table's shared rows, and then those of all examples.
-  virtual Table table(Split split, PredicateId predicate, Partition partition) = 0;
+  /// One table's rows, shared or not. With several parts, each row is in one of them.
+  virtual Table table(Split split, PredicateId predicate, Partition partition, Part part) = 0;
 
   /// Whether the split has features for a deep predicate.
   virtual bool has_features(Split split, PredicateId predicate) = 0;

@@ -27,6 +27,7 @@ struct Figure {
   std::string name;
   double value = 0;
   bool lower_is_better = false;
+  std::size_t cases = 0;  ///< Of a categorical accuracy: how many it is a share of.
 };
 
 /// What an evaluation counts as one: an atom, a category or a group of categories.
@@ -45,6 +46,11 @@ struct Case {
 /// the worst cases and then a few of the best.
 std::vector<Figure> evaluate(const Evaluator& evaluator, const data::Table& predictions, const data::Table& observed,
                              const data::Table& truth, std::vector<Case>* samples = nullptr);
+
+/// Whether the evaluation of a predicate can be joined from those of pieces that have different first arguments.
+bool works_in_pieces(const Evaluator& evaluator);
+/// Joins a later piece's accuracy and samples to those so far.
+void join_piece(Figure& accuracy, std::vector<Case>& samples, const Figure& later, std::vector<Case> later_samples);
 
 /// Throws InputError if the evaluator names a figure that it does not have.
 const Figure& representative(const Evaluator& evaluator, const std::vector<Figure>& figures);

@@ -35,7 +35,10 @@ struct InferenceHooks {
 Inference infer(const Shard& shard, const Networks& networks, const Parameters& parameters,
                 const InferenceSettings& settings, const InferenceHooks& hooks, mpi::Group& group, Seconds& seconds);
 
-/// Collective. On the root, a predicate's inferred atoms and their values, sorted by their arguments.
+/// A predicate's inferred atoms on this rank, and their values.
+data::Table own_predictions(const Shard& shard, const Inference& inference, PredicateId predicate);
+
+/// Collective. On the root, those of all ranks, sorted by their arguments.
 data::Table gather_predictions(const Shard& shard, const Inference& inference, PredicateId predicate,
                                mpi::Group& group);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "deephinge/learn/infer.hpp"
+#include "deephinge/learn/sorted_pieces.hpp"
 #include "deephinge/project/project.hpp"
 
 namespace deephinge::project {
@@ -32,13 +33,18 @@ class Predictor {
   learn::Inference infer(const learn::Parameters& parameters, learn::Seconds& seconds,
                          const learn::InferenceHooks& hooks = {}) const;
 
-  /// On the root, the evaluations that the split has truth for, the primary one first.
-  std::vector<Metric> evaluate(const learn::Inference& inference, const PredictionSink& sink = {}) const;
+  /// On the root, the evaluations that the split has truth for, the primary one first. With `piece_rows`, the sink may
+  /// get a predicate in several pieces, and the root then need not hold all of it.
+  std::vector<Metric> evaluate(const learn::Inference& inference, const PredictionSink& sink = {},
+                               std::size_t piece_rows = learn::kOnePiece) const;
 
   /// On every rank, the score of the first of those. Throws InputError if there is none.
   learn::Score score(const learn::Inference& inference) const;
 
  private:
+  void evaluate_predicate(PredicateId id, const learn::Inference& inference, const PredictionSink& sink,
+                          std::size_t piece_rows, std::span<Metric> metrics) const;
+
   const Project& project_;
   const Context& context_;
   Phase phase_;

@@ -100,7 +100,7 @@ class Explainer {
     NearestAtom nearest(atom_, *shard_.symbols);
     for (const auto& example : shard_.examples)
       shard_.for_each_atom(example, atom_.predicate, [&](auto, auto arguments, auto) { nearest.consider(arguments); });
-    const auto table = project_.source().table(options_.split, atom_.predicate, data::Partition::observations);
+    const auto table = project_.source().table(options_.split, atom_.predicate, data::Partition::observations, {});
     for (std::size_t row = 0; row < table.size(); ++row) {
       if (std::ranges::equal(table[row], constants_)) return {atom_.text(shard_.schema), table.values[row]};
       nearest.consider(table[row]);
