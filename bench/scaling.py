@@ -21,7 +21,20 @@ NETWORKS = {"100 Gb/s InfiniBand": (2e-6, 12e9), "10 Gb/s Ethernet": (30e-6, 1.2
 def summary_of(build: Path, words: list[object], data: Path, ranks: int, threads: int) -> Any:
     output = data.with_suffix("")
     launcher = (*MPIRUN, ranks) if ranks > 1 else ()
-    measure([*launcher, build / "deephinge", *words, "--data", data, "--output", output, "--overwrite", "--threads", threads])
+    measure(
+        [
+            *launcher,
+            build / "deephinge",
+            *words,
+            "--data",
+            data,
+            "--output",
+            output,
+            "--overwrite",
+            "--threads",
+            threads,
+        ]
+    )
     return json.loads((output / "summary.json").read_text())
 
 
@@ -37,11 +50,21 @@ def speed_rows(build: Path, data: Path, repeats: int) -> list[Row]:
     """The median step, with the layouts taking turns."""
     rows: list[Row] = []
     for batch in (32, 256):
-        runs = [[step_seconds(train(build, data, batch, *layout)) for layout in ((1, 1), (1, 2), (2, 1))] for _ in range(repeats)]
+        runs = [
+            [step_seconds(train(build, data, batch, *layout)) for layout in ((1, 1), (1, 2), (2, 1))]
+            for _ in range(repeats)
+        ]
         one, threads, ranks = (statistics.median(column) for column in zip(*runs, strict=True))
         spread = max(max(column) / min(column) - 1 for column in zip(*runs, strict=True))
-        rows.append({"Batch": batch, "One thread, ms a step": one * 1e3, "Two threads, speed-up": one / threads,
-                     "Two ranks, speed-up": one / ranks, "Spread": f"{spread:.0%}"})
+        rows.append(
+            {
+                "Batch": batch,
+                "One thread, ms a step": one * 1e3,
+                "Two threads, speed-up": one / threads,
+                "Two ranks, speed-up": one / ranks,
+                "Spread": f"{spread:.0%}",
+            }
+        )
     return rows
 
 
@@ -52,8 +75,14 @@ def size_rows(build: Path, mnist: Path, folder: Path, sizes: list[int], most_ran
         data = prepare_additions(build, mnist, folder / "large.h5", size)
         for ranks in (2**power for power in range(most_ranks.bit_length() if size == sizes[-1] else 1)):
             summary = train(build, data, 1024, ranks)
-            rows.append({"Additions": size, "Ranks": ranks, "Seconds": summary["seconds"]["total"],
-                         "MB of the largest rank": summary["machine"]["peak_megabytes"]})
+            rows.append(
+                {
+                    "Additions": size,
+                    "Ranks": ranks,
+                    "Seconds": summary["seconds"]["total"],
+                    "MB of the largest rank": summary["machine"]["peak_megabytes"],
+                }
+            )
     return rows
 
 
@@ -71,11 +100,15 @@ def projection_rows(build: Path, data: Path) -> list[Row]:
     for name, (latency, bandwidth) in NETWORKS.items():
         for ranks in (16, 128, 1024):
             overhead = serial + max(local, 0) + 6 * math.log2(ranks) * latency + 16 * LENET_PARAMETERS / bandwidth
-            efficiency = {f"{each} a rank": f"{each * example / (each * example + overhead):.0%}" for each in (BLOCK, 32, 128)}
+            efficiency = {
+                f"{each} a rank": f"{each * example / (each * example + overhead):.0%}" for each in (BLOCK, 32, 128)
+            }
             needed = BLOCK * math.ceil(4 * overhead / example / BLOCK)
             rows.append({"Network": name, "Ranks": ranks, **efficiency, "Batch for 80%": needed * ranks})
-    print(f"Measured: {example * 1e6:.1f} µs an addition; a step's update, {serial * 1e6:.0f} µs; "
-          f"its messages between two ranks of one node, with waiting, {local * 1e6:.0f} µs.\n")
+    print(
+        f"Measured: {example * 1e6:.1f} µs an addition; a step's update, {serial * 1e6:.0f} µs; "
+        f"its messages between two ranks of one node, with waiting, {local * 1e6:.0f} µs.\n"
+    )
     return rows
 
 
@@ -93,7 +126,11 @@ def main() -> None:
             rows = size_rows(given.build, given.mnist, Path(scratch), given.sizes, given.most_ranks)
         else:
             data = prepare_additions(given.build, given.mnist, Path(scratch, "data.h5"), 30_000)
-            rows = speed_rows(given.build, data, given.repeats) if given.table == "speed" else projection_rows(given.build, data)
+            rows = (
+                speed_rows(given.build, data, given.repeats)
+                if given.table == "speed"
+                else projection_rows(given.build, data)
+            )
     report(rows, given.json)
 
 

@@ -84,7 +84,9 @@ def logic_tensor_network(network: nn.Module) -> Backward:
 
 
 def deep_problog(network: nn.Module) -> Backward:
-    program = "nn(net, [I], D, [0,1,2,3,4,5,6,7,8,9]) :: digit(I, D). total(A, B, S) :- digit(A, X), digit(B, Y), S is X + Y."
+    program = (
+        "nn(net, [I], D, [0,1,2,3,4,5,6,7,8,9]) :: digit(I, D). total(A, B, S) :- digit(A, X), digit(B, Y), S is X + Y."
+    )
     model = Model(program, [Network(nn.Sequential(network, nn.Softmax(1)), "net", batching=True)], load=False)
     model.set_engine(ExactEngine(model), cache=True)
     left, right = Term("left"), Term("right")
@@ -96,7 +98,9 @@ def deep_problog(network: nn.Module) -> Backward:
             Query(Term("total", left, right, Constant(total)), {left: image[2 * i], right: image[2 * i + 1]})
             for i, total in enumerate(sums.tolist())
         ]
-        chances = [result.result[query.substitute().query] for result, query in zip(model.solve(queries), queries, strict=True)]
+        chances = [
+            result.result[query.substitute().query] for result, query in zip(model.solve(queries), queries, strict=True)
+        ]
         torch.autograd.backward(-torch.stack(chances).clamp(min=1e-12).log().mean())
 
     return backward
@@ -127,7 +131,12 @@ def peer_row(name: str, method: Method, mnist: Path, limit: float) -> Row:
             accuracy = float((digits_of(network, images).argmax(2).sum(1) == sums).float().mean())
         if accuracy >= TARGET or done < epochs:
             break
-    return {"Method": name, "Epochs": done, "Accuracy": accuracy, "Seconds": seconds if accuracy >= TARGET else f"over {limit:g}"}
+    return {
+        "Method": name,
+        "Epochs": done,
+        "Accuracy": accuracy,
+        "Seconds": seconds if accuracy >= TARGET else f"over {limit:g}",
+    }
 
 
 def our_row(build: Path, mnist: Path) -> Row:
@@ -153,7 +162,11 @@ def main() -> None:
     keep_freed_memory()
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
-    peers = {"PyTorch, exact likelihood": exact_likelihood, "LTNtorch": logic_tensor_network, "DeepProbLog": deep_problog}
+    peers = {
+        "PyTorch, exact likelihood": exact_likelihood,
+        "LTNtorch": logic_tensor_network,
+        "DeepProbLog": deep_problog,
+    }
     rows = [peer_row(name, method, given.mnist, given.limit) for name, method in peers.items()]
     report([our_row(given.build, given.mnist), *rows], given.json)
 
