@@ -40,7 +40,9 @@ training:
   loss: energy
   epochs: 3
   batch: 32
-  learning-rate: 0.002
+  learning-rate: 0.003
+  weight-decay: 0.05
+  tolerance: 0.01
   schedule: cosine
 
 inference:

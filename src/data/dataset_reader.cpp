@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -13,6 +15,7 @@ class DatasetReader final : public Source {
  public:
   DatasetReader(const std::filesystem::path& path, rules::Schema schema)
       : file_(Hdf5File::open(path, kDatasetFormat, kDatasetVersion)), schema_(std::move(schema)) {
+    check_splits();
     read_symbols();
     match_predicates();
   }
@@ -140,12 +143,34 @@ class DatasetReader final : public Source {
     }
   }
 
-  void check_partitions(const std::string& group) const {
+  /// A misspelt name would otherwise read as an optional part that was left out.
+  void require_names(const std::string& group, const std::vector<std::string>& known) const {
     for (const auto& found : file_.list(group)) {
-      if (std::ranges::none_of(kPartitions, [&](Partition partition) { return found == name(partition); })) {
-        refuse(group + '/' + found, "is none of observations, targets, truth and entities");
+      if (std::ranges::count(known, found) > 0) continue;
+      refuse(fmt::format("{}/{}", group, found), fmt::format("is none of {}", fmt::join(known, ", ")));
+    }
+  }
+
+  void check_splits() const {
+    for (const auto split : kSplits)
+      require_names(paths::of(split), {paths::kShared, paths::kExamples, paths::kFeatures, "costs"});
+    for (const auto& found : file_.list("/")) {
+      if (std::ranges::any_of(kSplits, [&](Split split) { return found == name(split); }) ||
+          !file_.is_group('/' + found))
+        continue;
+      if (file_.has(fmt::format("/{}/{}", found, paths::kShared)) ||
+          file_.has(fmt::format("/{}/{}", found, paths::kExamples))) {
+        refuse('/' + found, "holds facts, but is none of train, validation, test");
       }
     }
+  }
+
+  void check_partitions(const std::string& group) const {
+    std::vector<std::string> names;
+    for (const auto partition : kPartitions) {
+      require_names(group + '/' + names.emplace_back(name(partition)), {"arguments", "values", "offsets"});
+    }
+    require_names(group, names);
   }
 
   std::string group_of(Split split, const char* section, std::size_t slot) const {

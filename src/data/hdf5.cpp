@@ -112,6 +112,14 @@ Handle open_attribute(const Operation& operation, hid_t file, const std::string&
   return attribute;
 }
 
+/// Empty if the file does not say.
+std::string format_of(const Operation& operation, hid_t file) {
+  const auto label = open_attribute(operation, file, "/", "format");
+  if (label < 0) return {};
+  const auto read = [&](hid_t type, void* buffer) { return H5Aread(label, type, buffer); };
+  return read_stored_texts(operation, operation.own(H5Aget_type(label)), 1, read).front();
+}
+
 }  // namespace
 
 struct Hdf5File::State {
@@ -180,10 +188,8 @@ Hdf5File Hdf5File::open(const std::filesystem::path& path, std::string_view form
   const auto operation = state.start(fmt::format("as a {} file (HDF5)", format));
   state.file = operation.own(H5Fopen(path.c_str(), H5F_ACC_RDONLY, unlocked_access(operation)));
 
-  const auto label = open_attribute(operation, state.file, "/", "format");
-  if (label < 0) operation.fail("it has no 'format' attribute");
-  const auto read = [&](hid_t type, void* buffer) { return H5Aread(label, type, buffer); };
-  const auto found = read_stored_texts(operation, operation.own(H5Aget_type(label)), 1, read).front();
+  const auto found = format_of(operation, state.file);
+  if (found.empty()) operation.fail("it has no 'format' attribute");
   if (found != format) operation.fail("it is a " + found + " file");
   const double found_version = result.attribute("/", "version", 0);
   if (!(found_version >= 1 && found_version <= static_cast<double>(version))) {
@@ -199,6 +205,10 @@ Hdf5File Hdf5File::create(const std::filesystem::path& path, std::string_view fo
   state.destination.emplace(path);
   const auto operation = state.start();
   const auto access = unlocked_access(operation);
+  if (const Handle old(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
+      old >= 0 && format_of(operation, old) != format) {
+    operation.fail("that would replace an HDF5 file of another kind; choose another name, or remove it");
+  }
   // From 1.10 on, all of a file's own structure has checksums.
   operation.check(H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110));
   state.file = operation.own(H5Fcreate(state.destination->temporary().c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access));
@@ -225,6 +235,11 @@ bool Hdf5File::has(const std::string& name) const {
     if (operation.check(H5Lexists(state_->file, name.substr(0, end).c_str(), H5P_DEFAULT)) == 0) return false;
   }
   return true;
+}
+
+bool Hdf5File::is_group(const std::string& name) const {
+  const auto operation = state_->start(name);
+  return H5Iget_type(operation.own(H5Oopen(state_->file, name.c_str(), H5P_DEFAULT))) == H5I_GROUP;
 }
 
 std::vector<std::string> Hdf5File::list(const std::string& group) const {
@@ -264,6 +279,9 @@ void Hdf5File::read_elements(const std::string& name, Element element, std::size
   if (count == 0) return;
   const auto operation = state_->start(name);
   const hid_t array = state_->array(operation, name);
+  if (H5Tget_class(operation.own(H5Dget_type(array))) == H5T_STRING) {
+    operation.fail("it holds text where numbers belong; a dataset lists its texts in /symbols");
+  }
   const auto [memory, stored] = select_rows(operation, array, begin, count);
   // By default the library silently clips or truncates a number that does not fit.
   const auto refuse = [](H5T_conv_except_t kind, hid_t, hid_t, void*, void*, void* refused) {

@@ -38,6 +38,17 @@ bool precedes(Constant left, Constant right, rules::ArgumentType type, const Sym
   return static_cast<std::uint32_t>(left) < static_cast<std::uint32_t>(right);
 }
 
+bool share_an_atom(const Table& one, const Table& other, std::span<const rules::ArgumentType> types,
+                   const Symbols& symbols) {
+  for (std::size_t i = 0, j = 0; i < one.size() && j < other.size();) {
+    const auto row = one[i];
+    const auto [left, right] = std::mismatch(row.begin(), row.end(), other[j].begin());
+    if (left == row.end()) return true;
+    ++(precedes(*left, *right, types[left - row.begin()], symbols) ? i : j);
+  }
+  return false;
+}
+
 Table sorted(const Table& table, std::span<const rules::ArgumentType> types, const Symbols& symbols) {
   std::vector<std::uint32_t> keys(table.arguments.size());
   for (std::size_t position = 0; position < table.arity; ++position)

@@ -38,6 +38,8 @@ void read_run(const Hdf5File& file, const std::string& path, std::size_t begin, 
     file.read(path + "/values", first, std::span(run.values));
     file.read(path + "/columns", first, std::span(run.columns));
   }
+  const auto scale = static_cast<float>(file.attribute(path, "scale", 1));
+  for (auto& value : run.values) value *= scale;
   if (std::ranges::any_of(run.columns, [width = run.width()](auto column) { return column >= width; })) {
     throw InputError("{}: {} has a column beyond its width of {}", file.path().string(), path, run.width());
   }

@@ -134,14 +134,12 @@ void BatchGradient::backward(Block& block, const TrainingState& state) {
   workers_.local().network_seconds += clock.seconds();
 }
 
-/// The batch bears its share of the rows' energy, which is that of the whole dataset.
 void BatchGradient::add_spanning_rows(const Parameters& parameters) {
   spanning_.clear();
   for (auto& block : held_blocks_) {
     for (std::size_t i = 0; i < block.size(); ++i) spanning_.add(block.example(i), block.inputs(i));
   }
-  const double share = static_cast<double>(shard_.plan.batch) / static_cast<double>(shard_.plan.examples);
-  const auto total = spanning_.total(parameters.weights, loss_.fixed_energy * share, group_);
+  const auto total = spanning_.total(parameters.weights, loss_.fixed_energy, group_);
   if (group_.root()) workers_.local().tally.add(total);
   for (auto& block : held_blocks_) {
     for (std::size_t i = 0; i < block.size(); ++i) spanning_.add_gradient(block.example(i), block.input_gradient(i));

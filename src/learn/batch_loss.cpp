@@ -79,8 +79,7 @@ Gradient spanning_share(const Shard& shard, std::span<BatchMember> batch, std::s
   spanning.clear();
   for (const auto& member : batch) spanning.add(*member.example, member.inputs);
   mpi::Group alone;
-  const double share = static_cast<double>(batch.size()) / static_cast<double>(shard.plan.examples);
-  auto total = spanning.total(weights, factor * share, alone);
+  auto total = spanning.total(weights, factor, alone);
   for (auto& member : batch) spanning.add_gradient(*member.example, member.gradient.inputs);
   return total;
 }

@@ -32,12 +32,14 @@ Gradient SpanningEnergy::total(std::span<const double> weights, double factor, m
   for (std::size_t row = 0; row < rows.size(); ++row) {
     const double mass = sums[2 * row + 1];
     if (mass == 0 && rows[row].mass > 0) continue;
-    const double scale = mass == 0 ? 1 : rows[row].mass / mass;
-    const auto [cost, slope] = cost_and_slope(rows[row].kind, rows[row].constant + scale * sums[2 * row]);
+    const auto& plan = shard_->plan;
+    const double held =
+        mass > 0 ? mass / rows[row].mass : static_cast<double>(plan.batch) / static_cast<double>(plan.examples);
+    const auto [cost, slope] = cost_and_slope(rows[row].kind, rows[row].constant + sums[2 * row] / held);
     const std::size_t rule = index(rows[row].rule);
-    total.weights[rule] += factor * cost;
-    total.value += factor * weights[rule] * cost;
-    multipliers_[row] = factor * weights[rule] * slope * scale;
+    total.weights[rule] += factor * held * cost;
+    total.value += factor * held * weights[rule] * cost;
+    multipliers_[row] = factor * weights[rule] * slope;
   }
   return total;
 }

@@ -6,8 +6,8 @@
 
 namespace deephinge::learn {
 
-/// A row's sum over the dataset is estimated by its sum over the batch, scaled by the share of its coefficients' mass
-/// that the batch holds. With all examples in the batch, that is exact.
+/// A batch holds a share of each row, by the mass of its coefficients. The row's sum is estimated from that share, and
+/// the batch bears that share of its cost. For a row that is wholly in the batch, both are exact.
 class SpanningEnergy {
  public:
   explicit SpanningEnergy(const Shard& shard) : shard_(&shard) {}

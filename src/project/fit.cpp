@@ -53,10 +53,10 @@ class Fitter {
         shard_(project.load(Phase::learn, data::Split::train, project.rules(Phase::learn),
                             learn::training_shard_options(settings_.training), context)) {
     count_loading(shard_);
-    if (shard_.plan.examples == 0)
-      throw InputError("there is nothing to train on: the training data has no targets or entities");
+    require_trainable(project, shard_, context);
     if (project.source().has(data::Split::validation) && !evaluators_.empty()) {
       count_loading(validator_.emplace(project, Phase::validation, data::Split::validation, true, context).shard());
+      validator_->require_truth();
     }
     identity_ = identity_of(project, shard_, validator_);
   }
@@ -221,6 +221,21 @@ class Fitter {
 };
 
 }  // namespace
+
+void require_trainable(const Project& project, const learn::Shard& shard, const Context& context) {
+  if (shard.plan.examples == 0) {
+    throw InputError("there is nothing to train on: the training data has no targets or entities");
+  }
+  if (shard.labels > 0) return;
+  for (const auto id : project.schema().ids()) {
+    const auto truth = project.source().table(data::Split::train, id, data::Partition::truth, {});
+    if (truth.empty()) continue;
+    throw InputError(project.source().locate(data::Split::train, id, data::Partition::truth, 0),
+                     "none of the training truth, such as {}, is about a target; compare its ids with the targets'",
+                     data::atom_text(project.schema()[id].name, truth[0], project.source().symbols()));
+  }
+  context.warn("the training data has no truth, so only the rules shape what is learned");
+}
 
 Fit fit(const Project& project, const FitOptions& options, const Context& context, learn::Seconds& seconds) {
   if (project.settings(Phase::learn).search.kind != learn::SearchKind::none)

@@ -29,6 +29,7 @@ Fit fit_by_search(const Project& project, const FitOptions& options, const Conte
   learn::starting_weights(rules, fit.parameters.weights, {});
 
   const Predictor predictor(project, Phase::learn, data::Split::train, true, context);
+  predictor.require_truth();
   seconds.load += predictor.shard().load_seconds;
   seconds.ground += predictor.shard().ground_seconds;
   const auto merit = [&](std::span<const double> weights, double done) {

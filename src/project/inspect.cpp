@@ -63,8 +63,7 @@ PhaseCheck check_phase(const Project& project, Phase phase, const Context& conte
   options.truth = true;
   options.map_problems = options.latent_problems = false;
   auto shard = project.load(phase, split_of(phase), rules, options, context);
-  if (phase == Phase::learn && shard.plan.examples == 0)
-    throw InputError("there is nothing to train on: the training data has no targets or entities");
+  if (phase == Phase::learn) require_trainable(project, shard, context);
   std::int64_t targets = 0;
   for (const auto& example : shard.examples) targets += example.structure().program.variables;
   context.group.sum(std::span(&targets, 1));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "deephinge/data/sort.hpp"
 #include "deephinge/learn/rule_weights.hpp"
 
 namespace deephinge::project {
@@ -58,6 +59,12 @@ learn::Inference Predictor::infer(const learn::Parameters& parameters, learn::Se
                       project_.settings(phase_).inference, hooks, context_.group, seconds);
 }
 
+data::Table Predictor::own_rows(PredicateId id, data::Partition partition) const {
+  const data::Part part{static_cast<std::size_t>(context_.group.rank()),
+                        static_cast<std::size_t>(context_.group.size())};
+  return project_.source().table(split_, id, partition, part);
+}
+
 void Predictor::evaluate_predicate(PredicateId id, const learn::Inference& inference, const PredictionSink& sink,
                                    std::size_t piece_rows, std::span<Metric> metrics) const {
   std::vector<std::size_t> chosen;
@@ -73,14 +80,15 @@ void Predictor::evaluate_predicate(PredicateId id, const learn::Inference& infer
 
   auto& group = context_.group;
   std::vector own(3, data::Table{.arity = project_.schema()[id].arity()});
-  const data::Part part{static_cast<std::size_t>(group.rank()), static_cast<std::size_t>(group.size())};
   own[0] = learn::own_predictions(shard_, inference, id);
-  if (needs_observed) own[1] = project_.source().table(split_, id, data::Partition::observations, part);
-  if (!chosen.empty()) own[2] = project_.source().table(split_, id, data::Partition::truth, part);
+  if (needs_observed) own[1] = own_rows(id, data::Partition::observations);
+  if (!chosen.empty()) own[2] = own_rows(id, data::Partition::truth);
+  std::optional<bool> matched;
   const auto take = [&](std::span<const data::Table> piece) {
     const auto& [predictions, observed, truth] = std::tie(piece[0], piece[1], piece[2]);
     if (sink && !predictions.empty()) sink(id, predictions);
     if (truth.empty()) return;
+    matched = matched == true || data::share_an_atom(predictions, truth, project_.schema()[id].types, *shard_.symbols);
     for (const auto i : chosen) {
       auto metric = measure(project_.schema(), evaluators_[i], predictions, observed, truth);
       if (metrics[i].figures.empty()) {
@@ -93,6 +101,10 @@ void Predictor::evaluate_predicate(PredicateId id, const learn::Inference& infer
     }
   };
   learn::for_each_sorted_piece(std::move(own), project_.schema()[id], *shard_.symbols, piece_rows, group, take);
+  if (matched == false && !needs_observed) {
+    context_.warn(fmt::format("none of the {} truth of {} is about a target, so its scores mean nothing", name(split_),
+                              project_.schema()[id].name));
+  }
 }
 
 std::vector<Metric> Predictor::evaluate(const learn::Inference& inference, const PredictionSink& sink,
@@ -103,10 +115,16 @@ std::vector<Metric> Predictor::evaluate(const learn::Inference& inference, const
   return metrics;
 }
 
+void Predictor::require_truth() const {
+  std::int64_t rows = 0;
+  for (const auto& named : evaluators_)
+    rows += static_cast<std::int64_t>(own_rows(named.evaluator.predicate, data::Partition::truth).size());
+  context_.group.sum(std::span(&rows, 1));
+  if (rows == 0) throw InputError("the {} split has no truth for any evaluation", name(split_));
+}
+
 learn::Score Predictor::score(const learn::Inference& inference) const {
   const auto metrics = evaluate(inference);
-  if (context_.group.root() && metrics.empty())
-    throw InputError("the {} split has no truth for any evaluation", name(split_));
   auto score = metrics.empty() ? learn::Score() : metrics.front().score;
   context_.group.broadcast(std::span(&score, 1));
   return score;

@@ -72,13 +72,13 @@ class Run {
     request_.ground_rules = option(Phase::infer, "runtime.inference.output.groundrules.path").value_or("");
   }
 
-  /// Only a folder that `train` wrote has a checkpoint. The others can be written again, as PSL's can.
+  /// Only a folder that `train` wrote has a checkpoint or a report. The others can be written again, as PSL's can.
   void claim_folder() {
     const auto& folder = folder_.emplace(request_.output, context_.warn);
     const bool training = request_.command == Command::train;
     if (training) refuse_listed(folder / kHistoryFile, "history");
-    const bool earlier =
-        folder.has(kCheckpointFile) || (training && (folder.has(kSummaryFile) || folder.has(kModelFile)));
+    const bool earlier = folder.has(kCheckpointFile) || (training && folder.has(kSummaryFile)) ||
+                         (folder.has(kModelFile) && (training || folder.has(kReportFile)));
     if (!earlier || request_.overwrite || (request_.resume && folder.has(kCheckpointFile))) return;
     throw InputError("{}: this folder holds an earlier run; {}replace it with --overwrite, or choose another --output",
                      request_.output.string(), training && folder.has(kCheckpointFile) ? "go on with --resume, " : "");
@@ -98,13 +98,16 @@ class Run {
   }
 
   bool is_listed(const std::filesystem::path& path) const {
-    std::error_code absent;
-    return std::filesystem::exists(path) &&
-           std::ranges::any_of(project().config().predicates, [&](const auto& predicate) {
-             return std::ranges::any_of(predicate.sources, [&](const DataSource& source) {
-               return !source.path.empty() && std::filesystem::equivalent(source.path, path, absent);
-             });
-           });
+    const auto same = [&](const std::filesystem::path& listed) {
+      std::error_code absent;
+      return std::filesystem::equivalent(listed, path, absent);
+    };
+    const auto lists = [&](const PredicateConfig& predicate) {
+      return std::ranges::any_of(predicate.sources,
+                                 [&](const auto& source) { return !source.path.empty() && same(source.path); }) ||
+             std::ranges::any_of(predicate.features, [&](const auto& file) { return file && same(file->path); });
+    };
+    return std::filesystem::exists(path) && std::ranges::any_of(project().config().predicates, lists);
   }
 
   void refuse_listed(const std::filesystem::path& path, const char* content) const {
@@ -140,13 +143,15 @@ class Run {
   }
 
   void infer() {
-    if (request_.command == Command::infer && !project().dataset().empty() && !project().source().has(request_.split)) {
-      throw InputError("{}: this dataset has no {} split; choose one with --split", project().dataset().string(),
-                       name(request_.split));
-    }
-    const Predictor predictor(project(), Phase::infer, request_.split, open_.trained.has_value(), context_);
+    const Predictor predictor(project(), Phase::infer, request_.split, open_.trained || starts_from_a_run(project()),
+                              context_);
     const auto parameters = open_.trained ? *open_.trained : untrained_parameters(project());
     const auto& shard = predictor.shard();
+    if (shard.plan.examples == 0) {
+      const auto fault = fmt::format("the {} split has no targets or entities to infer", name(request_.split));
+      if (request_.command == Command::infer) throw InputError("{}; choose another with --split", fault);
+      context_.warn(fault);
+    }
     summary_.seconds.load += shard.load_seconds;
     summary_.seconds.ground += shard.ground_seconds;
     summary_.rules = shard.rules;

@@ -128,8 +128,8 @@ void require_identity(const Hdf5File& file, std::span<const std::string> stored,
     const auto now = std::ranges::find(wanted, name(line), name);
     if (now != wanted.end() && *now == line) continue;
     throw InputError(
-        "{}: cannot resume a different run: it had '{}', and this one has {}; use start-from to begin anew "
-        "from its parameters",
+        "{}: cannot resume a different run: it had '{}', and this one has {}; to begin anew from its "
+        "parameters, leave out --resume and give -D start-from=RUN with a new --output",
         file.path().string(), line, now == wanted.end() ? "none" : "'" + *now + "'");
   }
 }

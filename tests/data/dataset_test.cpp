@@ -89,6 +89,16 @@ TEST_F(StoredDataset, NamesWhatDoesNotFitTheModel) {
   refusal({"Net", {kText, kText}}, "Net is not a deep predicate");
 }
 
+TEST_F(StoredDataset, WithAMisspeltPartIsRefused) {
+  for (const std::string part : {"/test/shared/Seen/observations/value", "/test/example/Seen", "/val/shared/Seen"}) {
+    auto file = Hdf5File::create(path_, kDatasetFormat, kDatasetVersion);
+    file.append(part, std::array{0.5});
+    file.commit();
+    EXPECT_THAT([&] { open_dataset(path_, {}); }, testing::ThrowsMessage<InputError>(testing::HasSubstr("is none of")))
+        << part;
+  }
+}
+
 TEST_F(StoredDataset, OfALaterVersionIsRefused) {
   Hdf5File::create(path_, kDatasetFormat, kDatasetVersion + 1).commit();
   EXPECT_THAT([&] { open_dataset(path_, schema_); },

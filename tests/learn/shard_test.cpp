@@ -76,6 +76,21 @@ TEST(Shard, RefusesToCutAPairwiseRuleAtTheEdgeOfABatch) {
   EXPECT_THAT([&] { task.load({.batch = 2}); }, ThrowsMessage<InputError>(HasSubstr("set batch to 0")));
 }
 
+TEST(Shard, CountsASumInsideOneExampleInFullWhateverTheBatch) {
+  // The filter keeps each sum inside an example, which the proof does not see.
+  SmallTask task("1: Net(+J, C) = Hint(I, C) ^2 {J: Pair(I, J)}", 12);
+  const auto mean_loss = [&](std::size_t batch) {
+    const TrainingSettings frozen{
+        .epochs = 1, .batch = batch, .network = {.frozen = true}, .weights = {.frozen = true}};
+    const auto history = task.train(frozen, task.parameters).history;
+    double total = 0;
+    for (const auto& record : history) total += record.loss;
+    return total / static_cast<double>(history.size());
+  };
+  EXPECT_NEAR(mean_loss(2), mean_loss(0), 1e-9);
+  EXPECT_NEAR(mean_loss(0), task.infer(task.load()).certificate.energy / 12, 1e-9);
+}
+
 TEST(Shard, NamesAMissingTargetByItsRealName) {
   SmallTask task("1: Pair(A, B) -> Same(B, A)", 2);
   EXPECT_THAT([&] { task.load(); }, ThrowsMessage<InputError>(HasSubstr("Same('1', '0')")));

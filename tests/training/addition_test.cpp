@@ -73,6 +73,14 @@ TEST_F(Addition, TrainedModelGivesTheSamePredictionsWhenLoadedOnTwoRanks) {
     EXPECT_EQ(read_file(scratch_ / "again" / file), read_file(scratch_ / "run" / file));
 }
 
+TEST_F(Addition, InferenceThatStartsFromARunHasItsWeights) {
+  const auto dataset = prepare({"--noise", "0.25", "--train", "40", "--test", "5"});
+  const auto trained = train("noisy-addition.yaml", "run", {"--epochs", "2"});
+  const Words start{"-D", "start-from=" + (scratch_ / "run").string(), "--output", scratch_ / "again"};
+  ASSERT_EQ(run(Words{"infer", model("noisy-addition.yaml"), "--data", dataset} + start).code, 0);
+  EXPECT_EQ(summary_in(scratch_ / "again")["rule_weights"], trained["rule_weights"]);
+}
+
 TEST_F(Addition, DatasetKeepsImagesApartAndDigitLabelsFromTraining) {
   prepare({"--train", "700", "--validation", "20"});
   std::set<int> ids;

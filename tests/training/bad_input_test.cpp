@@ -41,6 +41,21 @@ TEST_P(BadInput, RuleSettingOrLayerThatIsWrong) {
                           "learning-rate must be a number");
 }
 
+TEST_P(BadInput, TruthThatIsAboutNoTarget) {
+  const auto model_file =
+      scratch_.write("off.yaml", "rules: ['1: !A(X)']\npredicates: {A/1: {targets: [[a]], truth: [[b]]}}");
+  expect_refusal(run({"train", model_file, "--output", scratch_ / "run"}, GetParam()), 2,
+                 "such as A('b'), is about a target");
+}
+
+TEST_P(BadInput, OutputThatWouldReplaceATrainedModel) {
+  prepare({"--train", "20", "--test", "5"});
+  train("addition.yaml", "run", {"--epochs", "1"});
+  const auto ended =
+      run({"prepare", "mnist-addition", "--mnist", digits_, "--output", scratch_ / "run/model.h5"}, GetParam());
+  expect_refusal(ended, 2, "would replace an HDF5 file of another kind");
+}
+
 TEST_P(BadInput, LossThatIsNotFinite) {
   expect_training_refused(model("addition.yaml"), prepare({"--train", "100", "--test", "5"}),
                           {"-D", "learning-rate=1e30"}, 3, "not finite");

@@ -36,7 +36,8 @@ class Hdf5File {
  public:
   /// Opens a file to read, and requires it to be of this format, in a version from 1 to `version`.
   static Hdf5File open(const std::filesystem::path& path, std::string_view format, std::int64_t version);
-  /// Starts a file, which appears under its name, whole and synced, at commit().
+  /// Starts a file, which appears under its name, whole and synced, at commit(). It never replaces one of another
+  /// format.
   static Hdf5File create(const std::filesystem::path& path, std::string_view format, std::int64_t version);
   void commit();
 
@@ -46,6 +47,7 @@ class Hdf5File {
 
   const std::filesystem::path& path() const;
   bool has(const std::string& name) const;
+  bool is_group(const std::string& name) const;
   /// The names in a group, sorted; none if there is no such group.
   std::vector<std::string> list(const std::string& group) const;
   Extent extent(const std::string& name) const;

@@ -12,4 +12,8 @@ Table sorted(const Table& table, std::span<const rules::ArgumentType> types, con
 /// That order, for the constants of one argument.
 bool precedes(Constant left, Constant right, rules::ArgumentType type, const Symbols& symbols);
 
+/// Whether two sorted tables have an atom in common.
+bool share_an_atom(const Table& one, const Table& other, std::span<const rules::ArgumentType> types,
+                   const Symbols& symbols);
+
 }  // namespace deephinge::data

@@ -64,7 +64,8 @@ struct SpanningRows {
     RuleId rule{};
     solve::RowKind kind{};
     double constant = 0;
-    double mass = 0;  ///< Σ |coefficient| over all examples.
+    double mass = 0;           ///< Σ |coefficient| over all examples.
+    std::size_t examples = 0;  ///< That it has terms in.
   };
   struct Term {
     std::uint32_t example = 0;
@@ -108,6 +109,7 @@ struct Shard {
   std::int64_t first_placeholder = INT64_MIN;
 
   std::vector<std::size_t> rows_per_rule;  ///< On all ranks.
+  std::size_t labels = 0;                  ///< Targets and deep atoms with truth, on all ranks.
   std::uint64_t fingerprint = 0;           ///< Of the whole split's content, if it was loaded with its truth.
   double load_seconds = 0;
   double ground_seconds = 0;

@@ -38,10 +38,14 @@ class Predictor {
   std::vector<Metric> evaluate(const learn::Inference& inference, const PredictionSink& sink = {},
                                std::size_t piece_rows = learn::kOnePiece) const;
 
-  /// On every rank, the score of the first of those. Throws InputError if there is none.
+  /// Throws InputError unless the split has truth for some evaluation.
+  void require_truth() const;
+  /// On every rank, the score of the first evaluation with truth, or no score.
   learn::Score score(const learn::Inference& inference) const;
 
  private:
+  /// This rank's share of a table of the split.
+  data::Table own_rows(PredicateId id, data::Partition partition) const;
   void evaluate_predicate(PredicateId id, const learn::Inference& inference, const PredictionSink& sink,
                           std::size_t piece_rows, std::span<Metric> metrics) const;
 

@@ -64,21 +64,21 @@ void prepare_problems(const ShardOptions& options, Shard& shard) {
   });
 }
 
-/// Only a sum over the dataset can be estimated from a batch.
+/// A row can be estimated from a batch only if it is a sum over much of the dataset.
 void require_whole_spanning_rows(const Shard& shard) {
-  if (shard.plan.steps_per_epoch() <= 1) return;
+  constexpr std::size_t kFewestInBatch = 8;
+  const auto& plan = shard.plan;
+  if (plan.steps_per_epoch() <= 1) return;
   for (const auto& row : shard.spanning.rows) {
-    const auto& rule = shard.rules[index(row.rule)];
-    const auto is_summed = [](const rules::Term& term) { return term.kind == rules::Term::Kind::summed; };
-    if (std::ranges::all_of(rule.atoms(), [&](const rules::Atom* atom) {
-          return !shard.schema[atom->predicate].deep() || std::ranges::any_of(atom->terms, is_summed);
-        })) {
+    if (row.examples <= 1 || row.examples == plan.examples ||
+        row.examples * plan.batch >= kFewestInBatch * plan.examples)
       continue;
-    }
-    throw InputError(rule.where,
-                     "'{}' joins deep atoms of different examples, so it needs them all in one batch: set "
-                     "batch to 0",
-                     rule.text);
+    const auto& rule = shard.rules[index(row.rule)];
+    throw InputError(
+        rule.where,
+        "'{}' joins the deep atoms of a few examples, which a batch would part; set batch to 0, or make each "
+        "such group one example of a dataset",
+        rule.text);
   }
 }
 
@@ -94,10 +94,13 @@ void require_same_inputs(const Loading& loading, std::span<const rules::Rule> ru
 
 void total_over_ranks(mpi::Group& group, Shard& shard) {
   std::vector<std::int64_t> totals(shard.rows_per_rule.begin(), shard.rows_per_rule.end());
-  totals.push_back(static_cast<std::int64_t>(shard.fingerprint));
+  for (const auto& example : shard.examples)
+    shard.labels += example.labelling->pins.size() + example.labelling->deep_truth.size();
+  totals.insert(totals.end(), {static_cast<std::int64_t>(shard.labels), static_cast<std::int64_t>(shard.fingerprint)});
   group.sum(totals);
+  shard.labels = totals.end()[-2];
   shard.fingerprint = totals.back();
-  shard.rows_per_rule.assign(totals.begin(), totals.end() - 1);
+  shard.rows_per_rule.assign(totals.begin(), totals.end() - 2);
   for (const auto& row : shard.spanning.rows) ++shard.rows_per_rule[index(row.rule)];
 }
 

@@ -37,7 +37,7 @@ class Explainer {
         options_(options),
         context_(context),
         atom_(std::move(atom)),
-        predictor_(project, Phase::infer, options.split, trained.has_value(), context),
+        predictor_(project, Phase::infer, options.split, trained || starts_from_a_run(project), context),
         shard_(predictor_.shard()),
         parameters_(trained ? *trained : untrained_parameters(project)),
         weights_(predictor_.weights(parameters_)),
