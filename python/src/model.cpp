@@ -218,7 +218,8 @@ std::pair<std::string, nb::dict> Model::predict(const Call& call, data::Split sp
     require_split(project, split);
     project::Summary summary{.seconds = {.load = clock.seconds()}};
     const auto now = parameters(project, context.group, false);
-    const project::Predictor predictor(project, Phase::infer, split, learned, context);
+    const project::Predictor predictor(project, Phase::infer, split, learned || project::starts_from_a_run(project),
+                                       context);
     const auto& shard = predictor.shard();
     if (shard.plan.examples == 0) throw InputError("there is nothing to predict: the data has no targets or entities");
     summary.seconds.load += shard.load_seconds;
