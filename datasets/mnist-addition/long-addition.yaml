@@ -7,8 +7,8 @@ rules:
   - "1: Neural(I, X) = Digit(I, X) ^2"
   # Evenly blurred digits fit any column whose carry is unknown. Only the leading column shows its carry, so learning
   # has to start there, and its images weigh more.
-  - "4: Neural(A, X) + 0 * Column(E, P, A, B) + 0 * Next(P, Q) + 0 * Last(Q) = Digit(A, X) ^2"
-  - "4: Neural(B, Y) + 0 * Column(E, P, A, B) + 0 * Next(P, Q) + 0 * Last(Q) = Digit(B, Y) ^2"
+  - "6: Neural(A, X) + 0 * Column(E, P, A, B) + 0 * Next(P, Q) + 0 * Last(Q) = Digit(A, X) ^2"
+  - "6: Neural(B, Y) + 0 * Column(E, P, A, B) + 0 * Next(P, Q) + 0 * Last(Q) = Digit(B, Y) ^2"
   - "Digit(I, +X) = 1 ."
   # What goes into a column. A term with the factor 0 only says where the rule applies.
   - "State(E, P, +S) + 0 * Column(E, P, A, B) = Digit(A, X) . {S: Left(S, X)}"
@@ -54,17 +54,20 @@ networks:
 
 training:
   loss: energy
-  epochs: 20
-  batch: 16
-  learning-rate: 0.003
+  epochs: 30
+  batch: 8
+  learning-rate: 0.001
+  weight-decay: 0.05
   schedule: cosine
   warp: {degrees: 10, scale: 0.1, shear: 0.15, shift: 2}
-  sharpen: 0.35
-  tolerance: 0.02
+  # Enough to end the blur. More would leave a wrong digit too sure of itself to have a gradient.
+  sharpen: 0.15
+  tolerance: 0.01
   weights: {frozen: true}
 
 inference:
   decode: true
-  # Any digits make a sum, so all can be chosen at once, and the states between them need no more digits of precision.
+  # Any digits make a sum, so all can be chosen at once, and the states, which no weighted rule touches,
+  # are slow to polish.
   decode-rounds: 1
   polish: false

@@ -30,7 +30,7 @@ Html results_section(const Summary& summary, const Fit& fit) {
   if (fit.left_out > 0) {
     html += element("p", fmt::format("{} examples were left out, as their labels break hard rules.", fit.left_out));
   }
-  TextRows rows{{"Predicate", "Evaluator", "Figure", "On the test split"}};
+  TextRows rows{{"Predicate", "Evaluator", "Figure", "Test"}};
   for (const auto& metric : summary.metrics) {
     for (const auto& figure : metric.figures) {
       rows.push_back({metric.predicate, metric.evaluator, figure.name, fmt::format("{:.4f}", figure.value)});
