@@ -36,7 +36,7 @@ add_subdirectory(datasets)
 add_subdirectory(src/cli)
 
 # These have no inner loops, and compile much sooner so.
-set(light_optimisation $<$<NOT:$<CONFIG:Debug>>:-O1>)
+set(light_optimisation $<IF:$<OR:$<CONFIG:Debug>,$<BOOL:${DEEPHINGE_SANITIZE}>>,-O0,-O1>)
 target_compile_options(deephinge_project PRIVATE ${light_optimisation})
 target_compile_options(deephinge_cli PRIVATE ${light_optimisation})
 

@@ -7,6 +7,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 set(package ${CMAKE_CURRENT_BINARY_DIR}/deephinge)
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
+set(CMAKE_UNITY_BUILD OFF)  # For nanobind's own sources.
 nanobind_add_module(deephinge_python NB_SUPPRESS_WARNINGS PROTECT_STACK NOMINSIZE ${sources})
 target_link_libraries(deephinge_python PRIVATE deephinge::cli)
 target_compile_definitions(deephinge_python PRIVATE DEEPHINGE_VERSION="${PROJECT_VERSION}")
