@@ -113,8 +113,9 @@ void addition(benchmark::State& state) {
 void ratings(benchmark::State& state) {
   Workload model({{"Similar", 2}, {"Rating", 2}});
   Random random(2);
-  for (const auto& [from, to] : random_edges(100, 4258, 1))
+  for (const auto& [from, to] : random_edges(100, 4258, 1)) {
     model.add("Similar", observations, {from, to}, random.uniform());
+  }
   for (int cell = 0; cell < 100000; ++cell) {
     model.add("Rating", random.below(2) == 0 ? observations : targets, {cell / 100, cell % 100}, random.uniform());
   }

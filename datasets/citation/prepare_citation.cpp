@@ -24,10 +24,12 @@ data::Features weigh_by_rarity(data::Features words) {
   for (std::size_t paper = 0; paper < words.rows(); ++paper) {
     const auto rarity = [&](std::size_t entry) { return std::log(papers / papers_with[words.columns[entry]]); };
     double squares = 0;
-    for (auto entry = words.starts[paper]; entry < words.starts[paper + 1]; ++entry)
+    for (auto entry = words.starts[paper]; entry < words.starts[paper + 1]; ++entry) {
       squares += rarity(entry) * rarity(entry);
-    for (auto entry = words.starts[paper]; entry < words.starts[paper + 1]; ++entry)
+    }
+    for (auto entry = words.starts[paper]; entry < words.starts[paper + 1]; ++entry) {
       words.values[entry] = squares == 0 ? 0 : static_cast<float>(kFeatureLength * rarity(entry) / std::sqrt(squares));
+    }
   }
   return words;
 }
@@ -48,8 +50,9 @@ class CitationWriter {
     add_graph(list);
     add_shares(list);
     for_each_label(shown, [&](bool holds, auto... atom) { list.observe(label_, holds ? 1 : 0, atom...); });
-    for (const auto predicate : {category_, neural_})
+    for (const auto predicate : {category_, neural_}) {
       for_each_label(scored, [&](bool holds, auto... atom) { list.truth(predicate, holds, atom...); });
+    }
     graph.end_example();
     writer_.write_shared(split, data::Facts(schema_));
     writer_.add_examples(split, graph);
@@ -71,15 +74,17 @@ class CitationWriter {
   void add_shares(const FactList& list) const {
     std::vector<double> counts(topics_);
     for (const auto paper : training_) ++counts[citations_.topics[paper]];
-    for (std::size_t topic = 0; topic < topics_; ++topic)
+    for (std::size_t topic = 0; topic < topics_; ++topic) {
       list.observe(share_, counts[topic] / static_cast<double>(training_.size()), topic);
+    }
   }
 
   template <class Visit>
   void for_each_label(Papers papers, Visit visit) const {
     for (const auto paper : papers) {
-      for (std::size_t topic = 0; topic < topics_; ++topic)
+      for (std::size_t topic = 0; topic < topics_; ++topic) {
         visit(citations_.topics[paper] == topic, citations_.ids[paper], topic);
+      }
     }
   }
 

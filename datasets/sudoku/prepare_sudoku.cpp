@@ -67,8 +67,9 @@ class SudokuWriter {
 
   void write_split(data::Split split, const Images& images, Piles piles, std::size_t count) {
     if (count == 0) return;
-    if (const auto empty = std::ranges::find(piles, 0U, &Piles::value_type::size); empty != piles.end())
+    if (const auto empty = std::ranges::find(piles, 0U, &Piles::value_type::size); empty != piles.end()) {
       throw InputError("the {} split has no image of the digit {}", name(split), empty - piles.begin());
+    }
     writer_.write_shared(split, units());
     Random random(derive_key(seed_, 1 + index(split)));
     Dealer dealer(std::move(piles), images.size());
@@ -119,8 +120,9 @@ class SudokuWriter {
   }
 
   void label(std::size_t puzzle, std::size_t cell, std::size_t truth, const FactList& list) const {
-    for (std::size_t digit = 0; digit < sudoku_.size(); ++digit)
+    for (std::size_t digit = 0; digit < sudoku_.size(); ++digit) {
       list.truth(neural_, digit == truth, puzzle, cell, digit);
+    }
   }
 
   Sudoku sudoku_;

@@ -70,8 +70,9 @@ class ForeignNetwork final : public learn::Network {
   void forward(std::span<const float> /*parameters*/, const data::Features& features, const neural::Noise& noise,
                learn::Pass& pass) override {
     const auto& predicate = schema_[pass.predicate];
-    if (noise.warp.enabled())
+    if (noise.warp.enabled()) {
       throw InputError("only native networks warp images; turn warp off, and let {}'s network do it", predicate.name);
+    }
     std::vector<std::uint32_t> rows = pass.rows;
     if (trains_itself_) {
       rows.resize(features.rows());
@@ -131,8 +132,9 @@ class ForeignNetwork final : public learn::Network {
   void gather(nb::handle arrays, std::span<float> flat) const {
     for (std::size_t i = 0; const auto& array : nb::cast<std::vector<std::optional<Array<float>>>>(arrays)) {
       const auto& tensor = tensors_.at(i++);
-      if (tensor.offset + tensor.size > flat.size() || (array && array->size() != tensor.size))
+      if (tensor.offset + tensor.size > flat.size() || (array && array->size() != tensor.size)) {
         throw InputError("the network's tensor {} has changed its shape", tensor.name);
+      }
       const auto part = flat.subspan(tensor.offset, tensor.size);
       array ? std::ranges::copy(span_of(*array), part.begin()).out : std::ranges::fill(part, 0);
     }

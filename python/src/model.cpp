@@ -143,8 +143,9 @@ project::Config Model::parse(const Call& call, const Context& context) const {
 
 Project Model::open(const Call& call, const Context& context) const {
   const auto foreign = foreign_networks(call.find_network);
-  if (call.tables.empty())
+  if (call.tables.empty()) {
     return {parse(call, context), overrides(call), call.dataset.value_or(recipe_.dataset), context, foreign};
+  }
   const auto source = [&](const project::Config& config) {
     std::optional<Callback> callback(std::in_place);
     auto given = given_data(call.tables, config.schema);
@@ -280,8 +281,9 @@ void require_weights(std::span<const rules::Rule> rules, std::span<const double>
 }
 
 void require_split(const Project& project, data::Split split) {
-  if (!project.dataset().empty() && !project.source().has(split))
+  if (!project.dataset().empty() && !project.source().has(split)) {
     throw InputError("{}: this dataset has no {} split", project.dataset().string(), name(split));
+  }
 }
 
 }  // namespace deephinge::python

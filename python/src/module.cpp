@@ -72,8 +72,9 @@ std::tuple<std::size_t, std::string, std::size_t, std::size_t> find_predicate(co
 nb::object fit_model(Model& model, const Call& call, const std::optional<path>& checkpoint, bool resume) {
   const auto [json, history] = model.fit(call, checkpoint.value_or(path()), resume);
   nb::list records;
-  for (const auto& record : history)
+  for (const auto& record : history) {
     records.append(nb::make_tuple(record.step, record.epoch, record.loss, record.validation_score, record.weights));
+  }
   return nb::make_tuple(json, records);
 }
 

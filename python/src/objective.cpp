@@ -42,8 +42,9 @@ nb::object Objective::loss(const Array<std::uint32_t>& examples, const std::vect
   learn::BatchLoss result;
   run_alone(session_, [&](const project::Context& context) {
     result = learn::batch_loss(*shard_, settings(), members, weights, values);
-    for (const auto& example : result.left_out)
+    for (const auto& example : result.left_out) {
       context.warn("its labels break hard rules, so the loss leaves out " + example);
+    }
     if (result.counts.not_converged > 0) context.warn("some solves of the loss did not reach the tolerance");
   });
   nb::list gradients;

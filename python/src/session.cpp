@@ -87,8 +87,9 @@ project::Context context_for(mpi::Group& group, const Session& session) {
 }
 
 void take_turn(const std::function<void()>& work) {
-  if (Callback::running())
+  if (Callback::running()) {
     throw InputError("deephinge cannot be called from a network or a callback that it is running");
+  }
   const nb::gil_scoped_release no_gil;
   const std::scoped_lock turn(process.turn);
   const InterruptWatch watch;
@@ -128,8 +129,9 @@ void run_together(std::string_view name, const Session& session, const Work& wor
   auto& group = world();
   const auto context = context_for(group, session);
   take_turn([&] {
-    if (const auto other = roll_call(group, name))
+    if (const auto other = roll_call(group, name)) {
       throw InputError("{} needs all ranks, but {}; every rank must make the same calls", name, *other);
+    }
     group.together([&] {
       neural::restrict_instruction_sets(group.common_bits(neural::supported_instruction_sets()));
       mpi::with_threads(mpi::place(group, session.threads).threads, [&] { work(context); });

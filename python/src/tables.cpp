@@ -23,8 +23,9 @@ class ColumnReader {
       : what_(what), predicate_(predicate), columns_(columns), symbols_(symbols) {}
 
   data::Table read(std::size_t arity, std::vector<double> values) {
-    if (columns_.size() != arity || std::ranges::count(columns_, values.size(), length_of) != std::ssize(columns_))
+    if (columns_.size() != arity || std::ranges::count(columns_, values.size(), length_of) != std::ssize(columns_)) {
       throw InputError("{} of {}: {} columns of {} rows are needed", what_, predicate_.name, arity, values.size());
+    }
     data::Table table{arity, std::vector<data::Constant>(arity * values.size()), std::move(values)};
     for (std::size_t argument = 0; argument < arity; ++argument) {
       const auto type = predicate_.types[argument];
@@ -60,8 +61,9 @@ class ColumnReader {
     }
     if (PyFloat_Check(cell.ptr())) {
       const double number = PyFloat_AsDouble(cell.ptr());
-      if (number == std::floor(number) && std::abs(number) <= 0x1p53)
+      if (number == std::floor(number) && std::abs(number) <= 0x1p53) {
         return of_number(static_cast<std::int64_t>(number), type);
+      }
       return type == ArgumentType::real ? of_text(fmt::format("{}", number), type) : std::nullopt;
     }
     if (PyBool_Check(cell.ptr())) return {};

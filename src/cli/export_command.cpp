@@ -12,8 +12,9 @@ struct ExportArguments {
 };
 
 void export_network(const ExportArguments& given, const project::Context& context) {
-  if (given.output.extension() != ".safetensors")
+  if (given.output.extension() != ".safetensors") {
     throw InputError("{}: the name must end in .safetensors; choose another --output", given.output.string());
+  }
   if (!context.group.root()) return;
   project::write_safetensors(given.output, project::stored_state_dict(given.run, given.network));
   context.note("wrote " + given.output.string());

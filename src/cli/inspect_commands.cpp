@@ -24,17 +24,20 @@ void check_model(const project::ModelRequest& model, const project::Context& con
 }
 
 void explain_atom(const ExplainArguments& given, const project::Context& context) {
-  if (context.group.root())
+  if (context.group.root()) {
     print(project::explanation_text(project::explain(given.model, given.atom, given.options, context)));
+  }
 }
 
 void import_model(const ImportArguments& given, const project::Context& context) {
   const auto project = project::open_without_networks(given.model, context);
   if (!context.group.root()) return;
-  if (given.output.extension() != ".h5")
+  if (given.output.extension() != ".h5") {
     throw InputError("{}: a dataset's name must end in .h5; choose another --output", given.output.string());
-  for (const auto& [split, examples] : project::import_dataset(project, given.output, context))
+  }
+  for (const auto& [split, examples] : project::import_dataset(project, given.output, context)) {
     context.note(fmt::format("{}: {} independent example{}", name(split), examples, examples == 1 ? "" : "s"));
+  }
   context.note("wrote " + given.output.string());
 }
 

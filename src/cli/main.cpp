@@ -29,8 +29,9 @@ void run_and_tell(const project::ModelRequest& model, project::RunRequest reques
     for (const auto& figure : metric.figures) line += fmt::format(" {} {:.4f},", figure.name, figure.value);
     context.note(line.substr(0, line.size() - 1));
   }
-  if (!request.output.empty())
+  if (!request.output.empty()) {
     context.note(fmt::format("wrote {} in {:.2f} s", request.output.string(), summary.total_seconds));
+  }
 }
 
 int main(std::vector<std::string> arguments, mpi::Group& group, const project::Project::NetworkFactory& foreign) {

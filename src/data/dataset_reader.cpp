@@ -44,8 +44,9 @@ class DatasetReader final : public Source {
       if (!file_.has(group)) continue;
       const std::size_t entries = file_.rows(group + "/offsets");
       if (!std::exchange(counted, true) && entries > 0) costs.resize(entries - 1, 1);
-      if (entries != costs.size() + 1)
+      if (entries != costs.size() + 1) {
         refuse(group, fmt::format("needs {} offsets; it has {}", costs.size() + 1, entries));
+      }
       std::array<std::uint64_t, 2> ends{};
       file_.read(group + "/offsets", 0, std::span(&ends[0], 1));
       file_.read(group + "/offsets", entries - 1, std::span(&ends[1], 1));
@@ -111,8 +112,9 @@ class DatasetReader final : public Source {
   void read_symbols() {
     if (!file_.has(paths::kSymbols)) return;
     for (const auto& text : file_.read_texts(paths::kSymbols)) {
-      if (text.find_first_of("\t\r\n") != std::string::npos)
+      if (text.find_first_of("\t\r\n") != std::string::npos) {
         refuse(paths::kSymbols, "has a tab or a line end in an id");
+      }
       constants_.push_back(symbols_.intern(text));
     }
   }
@@ -152,12 +154,14 @@ class DatasetReader final : public Source {
   }
 
   void check_splits() const {
-    for (const auto split : kSplits)
+    for (const auto split : kSplits) {
       require_names(paths::of(split), {paths::kShared, paths::kExamples, paths::kFeatures, "costs"});
+    }
     for (const auto& found : file_.list("/")) {
       if (std::ranges::any_of(kSplits, [&](Split split) { return found == name(split); }) ||
-          !file_.is_group('/' + found))
+          !file_.is_group('/' + found)) {
         continue;
+      }
       if (file_.has(fmt::format("/{}/{}", found, paths::kShared)) ||
           file_.has(fmt::format("/{}/{}", found, paths::kExamples))) {
         refuse('/' + found, "holds facts, but is none of train, validation, test");

@@ -139,8 +139,9 @@ EntityFeatures read_image_folder(const std::filesystem::path& folder, const rule
   for (const auto& image : images) {
     const std::string stem = image.path.stem().string();
     const std::string_view id = stem;
-    if (const auto problem = add_row({&id, 1}, entity, {}, read.ids, symbols))
+    if (const auto problem = add_row({&id, 1}, entity, {}, read.ids, symbols)) {
       throw InputError("{}: a file's name is its id, and {}", image.path.string(), *problem);
+    }
   }
   for_each_image(images, predicate.name, [&](std::size_t i) { return open_image(images[i]); });
   const ImageSize chosen = size ? *size : common_size(images, predicate.name);

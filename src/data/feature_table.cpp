@@ -47,8 +47,9 @@ class FeatureRows {
       return fmt::format("the row of {}'s entity {} has {} columns, but others have {}", entity_.name,
                          rules::quote(cells[0]), cells.size(), file_.width());
     }
-    if (auto problem = add_row(cells.first(entity_.arity()), entity_, file_.dialect(), ids.table, ids.symbols))
+    if (auto problem = add_row(cells.first(entity_.arity()), entity_, file_.dialect(), ids.table, ids.symbols)) {
       return problem;
+    }
     for (std::uint32_t column = 0; column < features.shape[0]; ++column) {
       const std::string_view cell = cells[entity_.arity() + column];
       const double number = cell == "0" ? 0 : number_or_nan(cell, file_.dialect().decimal_comma());

@@ -51,8 +51,9 @@ bool share_an_atom(const Table& one, const Table& other, std::span<const rules::
 
 Table sorted(const Table& table, std::span<const rules::ArgumentType> types, const Symbols& symbols) {
   std::vector<std::uint32_t> keys(table.arguments.size());
-  for (std::size_t position = 0; position < table.arity; ++position)
+  for (std::size_t position = 0; position < table.arity; ++position) {
     rank_column(keys, table, position, types[position], symbols);
+  }
   const auto key = [&](std::size_t row) { return std::span(keys).subspan(row * table.arity, table.arity); };
   std::vector<std::uint32_t> order(table.size());
   std::iota(order.begin(), order.end(), 0);
@@ -63,8 +64,9 @@ Table sorted(const Table& table, std::span<const rules::ArgumentType> types, con
   result.arguments.reserve(table.arguments.size());
   result.values.reserve(table.size());
   for (std::size_t i = 0; i < order.size(); ++i) {
-    if (i == 0 || !std::ranges::equal(key(order[i - 1]), key(order[i])))
+    if (i == 0 || !std::ranges::equal(key(order[i - 1]), key(order[i]))) {
       result.add(table[order[i]], table.values[order[i]]);
+    }
   }
   return result;
 }

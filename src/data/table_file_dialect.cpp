@@ -14,8 +14,9 @@ constexpr std::size_t kSampleRows = 100;
 bool could_be_data(const RowReader& row, const Columns& columns, Dialect dialect) {
   const Cells cells = row.cells();
   const std::size_t ids = columns.ids.size();
-  if (row.broken() || cells.size() < ids + columns.fewest_numbers || cells.size() - ids > columns.most_numbers)
+  if (row.broken() || cells.size() < ids + columns.fewest_numbers || cells.size() - ids > columns.most_numbers) {
     return false;
+  }
   for (std::size_t i = 0; i < ids; ++i) {
     if (columns.ids[i] != rules::ArgumentType::text && !numeric_id(cells[i], columns.ids[i], dialect)) return false;
   }
@@ -50,8 +51,9 @@ bool rivals_whole_lines(const Sample& split, const Columns& columns) {
   std::set<std::string_view> ids;
   for (const auto& row : std::span(split.rows).subspan(preamble)) {
     const double value = row.cells.size() > 1 ? number_or_nan(row.cells[1], true) : 1;
-    if (!row.fits || row.cells[0] == row.line || !is_truth_value(value) || !ids.insert(row.cells[0]).second)
+    if (!row.fits || row.cells[0] == row.line || !is_truth_value(value) || !ids.insert(row.cells[0]).second) {
       return false;
+    }
   }
   // One line such as "Room 1" is no evidence.
   return split.dialect.separator != ' ' || ids.size() > 1 || split.rows.back().line.find('.') != std::string_view::npos;
@@ -71,8 +73,9 @@ Sample choose_dialect(std::string_view text, const Columns& columns, const std::
   Sample best = take_sample(text, columns, {'\t', false});
   const bool tabbed = mostly_separated(best);
   if (best.fitting < best.rows.size()) {
-    if (Sample quoted = take_sample(text, columns, {'\t', true}); quoted.fitting > best.fitting)
+    if (Sample quoted = take_sample(text, columns, {'\t', true}); quoted.fitting > best.fitting) {
       best = std::move(quoted);
+    }
   }
   if (tabbed) return best;
   const bool whole_lines = best.width == 1 && columns.ids == std::vector{rules::ArgumentType::text};

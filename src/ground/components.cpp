@@ -60,8 +60,9 @@ void deal_rows(const solve::Program& whole, std::span<const std::uint32_t> of_ro
     Part* part = of_row[row] == kNoPart ? nullptr : destinations[of_row[row]];
     if (part == nullptr) continue;
     part->rows.push_back(RowId{row});
-    for (std::size_t term = whole.starts[row]; term < whole.starts[row + 1]; ++term)
+    for (std::size_t term = whole.starts[row]; term < whole.starts[row + 1]; ++term) {
       part->program.add_term(whole.columns[term], whole.coefficients[term]);
+    }
     part->program.end_row(whole.groups[row], whole.constants[row]);
   }
 }

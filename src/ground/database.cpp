@@ -179,8 +179,9 @@ AtomName Database::atom(AtomId column) const {
     const std::size_t target = index(column) - parts_[p].first_target;
     const std::size_t symbolic = index(column) - parts_[p].first_symbolic;
     if (target < atoms.targets()) return {PredicateId{p}, atoms.table()[target]};
-    if (symbolic < atoms.unknowns() - atoms.targets())
+    if (symbolic < atoms.unknowns() - atoms.targets()) {
       return {PredicateId{p}, atoms.table()[atoms.targets() + symbolic]};
+    }
   }
   throw std::out_of_range(fmt::format("no atom has column {}", index(column)));
 }

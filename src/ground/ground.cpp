@@ -143,8 +143,9 @@ class Grounder {
   /// Page faults would otherwise be a third of the time. It is only advice, so the result does not matter.
   static void prefer_huge_pages(void* start, std::size_t bytes) {
     constexpr std::size_t kHugePage = 2 << 20;
-    if (std::align(kHugePage, kHugePage, start, bytes) != nullptr)
+    if (std::align(kHugePage, kHugePage, start, bytes) != nullptr) {
       madvise(start, bytes - bytes % kHugePage, MADV_HUGEPAGE);
+    }
   }
 
   Violations ground_slice(std::size_t r, Slice slice, solve::Program& program) {

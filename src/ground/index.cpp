@@ -10,8 +10,9 @@ Index::Index(const data::Table& table, std::span<const Extent> extents, Position
   std::uint64_t factor = 1;
   for (std::uint32_t position = 0; position < table.arity; ++position) {
     factor *= kHashMultiplier;
-    if (positions & position_bit(position))
+    if (positions & position_bit(position)) {
       axes_.push_back({position, extents[position].low, extents[position].span, factor});
+    }
   }
   allocate_cells();
   if (positions != all_positions(table.arity)) {

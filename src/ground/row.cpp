@@ -137,8 +137,9 @@ void RowMaker::merge_terms() {
       same->coefficient = std::abs(total) <= kRounding * std::abs(term.coefficient) ? 0 : total;
     }
   }
-  if (last < first + terms_.size())
+  if (last < first + terms_.size()) {
     last = std::remove_if(first, last, [](const Term& term) { return term.coefficient == 0; });
+  }
   terms_ = {first, last};
 }
 

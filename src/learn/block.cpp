@@ -68,8 +68,9 @@ void Block::forward(const Shard& shard, const Networks& networks, std::span<cons
     pass.outputs.resize(places.size() * classes);
     named.network->forward(named.part(parameters), shard.features[index(pass.predicate)],
                            {noise.has_value(), pass.keys, drawn.gumbel, drawn.warp}, pass);
-    for (std::size_t row = 0; row < places.size(); ++row)
+    for (std::size_t row = 0; row < places.size(); ++row) {
       std::copy_n(&pass.outputs[row * classes], classes, &inputs_[places[row]]);
+    }
   };
   for_each_index(calls_used_, run, networks.whole_batch());
   const auto bad = std::ranges::find_if_not(inputs_, [](double value) { return value >= 0 && value <= 1; });

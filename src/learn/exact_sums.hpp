@@ -20,8 +20,9 @@ class ExactSums {
 
   void add(std::size_t sum, double term) const {
     if (term == 0) return;
-    if (!(std::abs(term) < 0x1p56))
+    if (!(std::abs(term) < 0x1p56)) {
       throw SolveError("the loss or energy is {}; lower the learning rate or the weights", term);
+    }
     for (std::size_t place = 0; place < kDigits; ++place) {
       const auto digit = static_cast<std::int64_t>(term);
       digits_[sum * kDigits + place] += digit;
@@ -31,8 +32,9 @@ class ExactSums {
 
   double operator[](std::size_t sum) const {
     double value = 0;
-    for (std::size_t place = kDigits; place-- > 0;)
+    for (std::size_t place = kDigits; place-- > 0;) {
       value = value * 0x1p-32 + static_cast<double>(digits_[sum * kDigits + place]);
+    }
     return value;
   }
 

@@ -42,8 +42,9 @@ bool deal_in_order(std::span<const float> costs, std::span<const std::size_t> si
   std::vector<Run> runs;
   for (const auto size : sizes) {
     const std::size_t begin = runs.empty() ? 0 : runs.back().end;
-    if (cost_of(costs, runs.emplace_back(Run{begin, begin + size})) > kUneven * mean * static_cast<double>(size))
+    if (cost_of(costs, runs.emplace_back(Run{begin, begin + size})) > kUneven * mean * static_cast<double>(size)) {
       return false;
+    }
   }
   for (std::size_t slice = 0; slice < runs.size(); ++slice) deal(slice, runs[slice]);
   return true;

@@ -28,15 +28,17 @@ double draw_log_gamma(double shape, Random& random) {
   while (true) {
     const double normal = draw_normal(random);
     const double cube = std::pow(1 + normal / std::sqrt(9 * scale), 3);
-    if (cube > 0 && std::log(random.uniform()) < normal * normal / 2 + scale * (1 - cube + std::log(cube)))
+    if (cube > 0 && std::log(random.uniform()) < normal * normal / 2 + scale * (1 - cube + std::log(cube))) {
       return std::log(scale * cube) + std::log(random.uniform()) / shape;
+    }
   }
 }
 
 std::vector<double> draw_direction(std::size_t count, const SearchSettings& settings, Random& random) {
   std::vector<double> weights(count);
-  for (auto& weight : weights)
+  for (auto& weight : weights) {
     weight = settings.dirichlet ? draw_log_gamma(settings.alpha, random) : std::log(std::abs(draw_normal(random)));
+  }
   const double largest = std::ranges::max(weights);
   for (auto& weight : weights) weight = std::exp(weight - largest);
   const double size = settings.dirichlet
@@ -69,9 +71,10 @@ class Search {
       budget_ = static_cast<std::size_t>(std::min(size, static_cast<double>(settings_.points)));
       const bool guided = settings_.kind == SearchKind::guided_random_grid;
       const auto seeds = try_random_points(guided ? std::min(settings_.seeds, budget_) : budget_);
-      if (guided)
+      if (guided) {
         std::for_each_n(seeds.begin(), std::min(seeds.size(), settings_.explored),
                         [&](const auto& seed) { try_neighbours(seed.second); });
+      }
     }
     return best_;
   }

@@ -45,8 +45,9 @@ Gradient SpanningEnergy::total(std::span<const double> weights, double factor, m
 }
 
 void SpanningEnergy::add_gradient(const Example& example, std::span<double> input_gradient) const {
-  for (const auto& term : shard_->spanning.of(example))
+  for (const auto& term : shard_->spanning.of(example)) {
     input_gradient[term.input] += multipliers_[term.row] * term.coefficient;
+  }
 }
 
 }  // namespace deephinge::learn

@@ -228,8 +228,9 @@ bool train(const Shard& shard, const Networks& networks, const TrainingSettings&
         "cannot learn them; square the rules, or set perturbation to about 3");
   }
   const Loan loan(state.parameters.network);
-  for (const auto& named : networks.all())
+  for (const auto& named : networks.all()) {
     named.network->begin_training(loan.of(named, state.step, shard.plan.steps_per_epoch()));
+  }
   const bool finished = Trainer(shard, networks, settings, hooks, group, state, seconds).run();
   for (const auto& named : networks.all()) named.network->end_training();
   return finished;

@@ -23,11 +23,13 @@ void add_joins(const rules::Rule& rule, PredicateId predicate, std::set<EntityJo
       std::vector<std::size_t> columns;
       for (const auto& term : std::span(deep->terms).first(deep->terms.size() - 1)) {
         const auto found = std::ranges::find(other->terms, term);
-        if (term.kind != rules::Term::Kind::constant && found != other->terms.end())
+        if (term.kind != rules::Term::Kind::constant && found != other->terms.end()) {
           columns.push_back(found - other->terms.begin());
+        }
       }
-      if (other->predicate != predicate && columns.size() + 1 == deep->terms.size())
+      if (other->predicate != predicate && columns.size() + 1 == deep->terms.size()) {
         joins.emplace(other->predicate, std::move(columns));
+      }
     }
   }
 }
@@ -74,8 +76,9 @@ class EntityFinder {
 
   std::string lacks_features(EntityId atom) const {
     const auto entity = data::entity_text(atom.first(arity_), search_.symbols);
-    if (search_.features != nullptr)
+    if (search_.features != nullptr) {
       return fmt::format("{}'s entity {} has no features in {}", predicate_.name, entity, search_.features->origin);
+    }
     return fmt::format("{}'s entity {} has no features in the {} phase", predicate_.name, entity, name(search_.phase));
   }
 
@@ -140,8 +143,9 @@ class EntityFinder {
     if (unknown_.empty()) return;
     const auto problem = lacks_features(*unknown_.begin());
     const auto& where = search_.config[search_.predicate].where;
-    if (!any)
+    if (!any) {
       throw InputError(where, "{}, nor has any other that the facts name; list features with these ids", problem);
+    }
     search_.warn(fmt::format("{}: {}, so it has no atoms ({} such in the {} phase)", where.text(), problem,
                              unknown_.size(), name(search_.phase)));
   }

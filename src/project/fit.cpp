@@ -72,8 +72,9 @@ class Fitter {
     }
     state.warm.clear();
     save(state);
-    if (state.left_out > 0)
+    if (state.left_out > 0) {
       context_.warn(fmt::format("training left out {} examples whose labels break hard rules", state.left_out));
+    }
     if (state.counts.not_converged > 0) {
       context_.warn(fmt::format("{} of training's {} solves did not reach the tolerance", state.counts.not_converged,
                                 state.counts.solves));
@@ -105,8 +106,9 @@ class Fitter {
   void warn_of_idle_ranks() const {
     const auto ranks = static_cast<std::size_t>(context_.group.size());
     if (shard_.plan.blocks >= ranks) return;
-    if (project_.networks().root_only())
+    if (project_.networks().root_only()) {
       return context_.warn("a network has its own optimiser, so only the root works");
+    }
     context_.warn(fmt::format(
         "{} of {} ranks are idle: a batch of {} examples has only {} blocks to share out; use a larger batch",
         ranks - shard_.plan.blocks, ranks, shard_.plan.batch, shard_.plan.blocks));
@@ -238,8 +240,9 @@ void require_trainable(const Project& project, const learn::Shard& shard, const 
 }
 
 Fit fit(const Project& project, const FitOptions& options, const Context& context, learn::Seconds& seconds) {
-  if (project.settings(Phase::learn).search.kind != learn::SearchKind::none)
+  if (project.settings(Phase::learn).search.kind != learn::SearchKind::none) {
     return fit_by_search(project, options, context, seconds);
+  }
   return Fitter(project, options, context, seconds).run();
 }
 

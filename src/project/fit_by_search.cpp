@@ -23,8 +23,9 @@ Fit fit_by_search(const Project& project, const FitOptions& options, const Conte
   const auto rules = project.rules(Phase::learn);
   const auto weighted = std::ranges::count_if(rules, [](const rules::Rule& rule) { return rule.weight.has_value(); });
   if (weighted == 0) throw InputError("a search needs a weighted rule, and the model has none");
-  if (resolve_evaluators(project.config(), Phase::learn, context.warn).empty())
+  if (resolve_evaluators(project.config(), Phase::learn, context.warn).empty()) {
     throw InputError("a search needs an evaluation to go by; give a predicate 'evaluations', or use --eval");
+  }
   Fit fit{options.start ? *options.start : untrained_parameters(project)};
   learn::starting_weights(rules, fit.parameters.weights, {});
 

@@ -77,8 +77,9 @@ void store_features(data::Source& source, data::Split split, PredicateId predica
   std::ranges::sort(used);
   used.erase(std::unique(used.begin(), used.end()), used.end());
   writer.add_features(split, predicate, source.features(split, predicate, used));
-  for (auto& row : entities.values)
+  for (auto& row : entities.values) {
     row = static_cast<double>(std::ranges::lower_bound(used, static_cast<std::uint32_t>(row)) - used.begin());
+  }
 }
 
 std::size_t import_phase(const Project& project, Phase phase, data::DatasetWriter& writer, const Context& context) {
@@ -122,8 +123,9 @@ std::string check_text(std::span<const PhaseCheck> phases) {
     for (const auto count : ground_rules) total += count;
     text += fmt::format("{}{}: {} ground rules, {} targets, {} independent example{}\n", text.empty() ? "" : "\n",
                         name(phase), total, targets, examples, examples == 1 ? "" : "s");
-    for (std::size_t r = 0; r < rules.size(); ++r)
+    for (std::size_t r = 0; r < rules.size(); ++r) {
       text += fmt::format("{:>12}  {}\n", ground_rules[r], rules[r].with_weight(rules[r].weight.value_or(0)));
+    }
   }
   return text;
 }
@@ -133,8 +135,9 @@ std::vector<ImportedSplit> import_dataset(const Project& project, const std::fil
   data::DatasetWriter writer(path, project.schema());
   std::vector<ImportedSplit> splits;
   const bool training = learns(project) || (project.dataset().empty() && lists_training_truth(project.config()));
-  for (const auto phase : phases_of(project, training))
+  for (const auto phase : phases_of(project, training)) {
     splits.push_back({split_of(phase), import_phase(project, phase, writer, context)});
+  }
   writer.commit(project.source().symbols());
   return splits;
 }

@@ -47,8 +47,9 @@ class ListedData final : public data::Source {
   data::Table table(data::Split split, PredicateId predicate, Partition partition, data::Part part) override {
     if (part.number > 0) return data::Facts(config_.schema).at(predicate, partition);
     const auto& kept = kept_[index(split)];
-    if (kept && (partition == Partition::truth || partition == Partition::entities))
+    if (kept && (partition == Partition::truth || partition == Partition::entities)) {
       return kept->at(predicate, partition);
+    }
     return std::move(shared(split).at(predicate, partition));
   }
 

@@ -42,8 +42,9 @@ FeatureRequest request_for(const Config& config, PredicateId id, const ListedFil
 data::EntityFeatures read_features(const FeatureRequest& request, const rules::Predicate& predicate,
                                    data::Symbols& symbols, const Warn& warn) {
   const auto& path = request.path;
-  if (std::filesystem::is_directory(path))
+  if (std::filesystem::is_directory(path)) {
     return data::read_image_folder(path, predicate, request.image_size, symbols, warn);
+  }
   const std::string ending =
       absl::AsciiStrToLower((path.extension() == ".gz" ? path.stem() : path).extension().string());
   if (ending == ".npy" && !request.unlabelled_width) return data::read_feature_array(path, predicate);
@@ -75,8 +76,9 @@ void add_listed_features(const Config& config, GivenData& given, const Warn& war
         }
         features[id] = found->second;
       }
-      if (features.contains(id) && checked.emplace(features[id].get(), predicate.arity()).second)
+      if (features.contains(id) && checked.emplace(features[id].get(), predicate.arity()).second) {
         data::require_sound(*features[id], predicate, given.symbols);
+      }
     }
   }
 }

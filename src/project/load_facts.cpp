@@ -35,8 +35,9 @@ void read_listed_file(Loading& loading, const rules::Schema& schema) {
 void add_inline_row(const DataSource& source, const rules::Predicate& predicate, data::Table& table,
                     data::Symbols& symbols) {
   const std::vector<std::string_view> cells(source.cells.begin(), source.cells.end());
-  if (const auto problem = data::add_row(cells, predicate, {}, table, symbols))
+  if (const auto problem = data::add_row(cells, predicate, {}, table, symbols)) {
     throw InputError(source.where, "{}", *problem);
+  }
 }
 
 }  // namespace

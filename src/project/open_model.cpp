@@ -35,8 +35,9 @@ OpenModel open_model(const ModelRequest& request, const Context& context) {
   if (text) return {Project(parse_config(*text, context.warn, overrides.options), overrides, data, context, foreign)};
   if (is_trained_model(model)) return open_trained(request, context);
   const bool legacy = model.extension() == ".psl" || data.extension() == ".data";
-  if (legacy && data.empty())
+  if (legacy && data.empty()) {
     throw InputError("{}: a rule file needs its data file; give it with --data", model.string());
+  }
   auto config = legacy ? read_legacy(model, data, context.warn, overrides.options)
                        : read_config(model, context.warn, overrides.options);
   for (auto& predicate : config.predicates) {

@@ -50,8 +50,9 @@ std::optional<neural::Shape> input_of(const Project& project, const std::string&
 /// The share of a predicate's features that are stored, going by the first row. It only sizes the network's calls.
 double density_of(data::Source& source, PredicateId id) {
   for (const auto split : data::kSplits) {
-    if (!source.has_features(split, id) || source.features(split, id, {}).storage != data::Features::Storage::sparse)
+    if (!source.has_features(split, id) || source.features(split, id, {}).storage != data::Features::Storage::sparse) {
       continue;
+    }
     const auto first = source.features(split, id, std::array<std::uint32_t, 1>{0});
     return static_cast<double>(first.values.size()) / static_cast<double>(first.width());
   }
@@ -75,9 +76,10 @@ neural::Network declared_network(const Project& project, PredicateId id) {
                      config.network);
   }
   const auto input = input_of(project, config.network);
-  if (!input)
+  if (!input) {
     throw InputError(config.where, "the deep predicate {} has no features; list them, or give a dataset with --data",
                      predicate.name);
+  }
   using Kind = neural::LayerSpec::Kind;
   if (spec.layers.back().kind != Kind::softmax && spec.layers.back().kind != Kind::sigmoid) {
     throw InputError(where, "the network '{}' must end in softmax or sigmoid, because atoms lie from 0 to 1",

@@ -54,9 +54,10 @@ StateDict read_safetensors(const std::filesystem::path& path) {
   const Location where{path.string()};
   std::uint64_t length = UINT64_MAX;
   if (file.size() >= kLengthBytes) std::memcpy(&length, file.data(), kLengthBytes);
-  if (length > kMaxSafetensorsHeader || kLengthBytes + length > file.size())
+  if (length > kMaxSafetensorsHeader || kLengthBytes + length > file.size()) {
     throw InputError(
         where, "this is no safetensors file; write one by safetensors.torch.save_file(module.state_dict(), path)");
+  }
   const auto bytes = std::string_view(file).substr(kLengthBytes + length);
   try {
     const auto header = nlohmann::json::parse(file.substr(kLengthBytes, length));

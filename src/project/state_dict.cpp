@@ -20,8 +20,9 @@ std::string first_difference(const StateDict& given, std::span<const neural::Ten
     const auto found = given.find(tensor.name);
     const auto need = fmt::format("needs {} of shape [{}]", tensor.name, fmt::join(tensor.shape, ", "));
     if (found == given.end()) return need + ", which is missing";
-    if (found->second.shape != tensor.shape)
+    if (found->second.shape != tensor.shape) {
       return fmt::format("{}, but it is [{}]", need, fmt::join(found->second.shape, ", "));
+    }
   }
   for (const auto& [name, tensor] : given) {
     if (std::ranges::count(needed, name, &neural::Tensor::name) == 0) return "has no layer for " + name;
@@ -73,12 +74,14 @@ StateDict state_dict(const learn::NamedNetwork& network, std::span<const float> 
 void load_state_dict(const StateDict& tensors, const Location& origin, const learn::NamedNetwork& network,
                      std::span<float> parameters) {
   const auto& needed = network.network->tensors();
-  if (const auto difference = first_difference(tensors, needed); !difference.empty())
+  if (const auto difference = first_difference(tensors, needed); !difference.empty()) {
     throw InputError(origin, "the network '{}' {}; {}", network.name, difference, naming_advice(tensors, needed));
+  }
   for (const auto& tensor : needed) {
     const auto& values = tensors.at(tensor.name).values;
-    if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); }))
+    if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) {
       throw InputError(origin, "{} of the network '{}' holds a number that is not finite", tensor.name, network.name);
+    }
     neural::import_tensor(tensor, values, network.part(parameters));
   }
 }
@@ -88,8 +91,9 @@ StateDict stored_state_dict(const std::filesystem::path& model, std::string netw
   const auto networks = file.list("/networks");
   if (networks.empty()) throw InputError("{}: this model has no network", model.string());
   if (network.empty() && networks.size() == 1) network = networks[0];
-  if (std::ranges::count(networks, network) == 0)
+  if (std::ranges::count(networks, network) == 0) {
     throw InputError("{}: choose one of its networks with --network: {}", model.string(), fmt::join(networks, ", "));
+  }
   StateDict tensors;
   for (const auto& name : file.list("/networks/" + network)) {
     const auto path = fmt::format("/networks/{}/{}", network, name);

@@ -92,8 +92,9 @@ void write_feature_shapes(Hdf5File& file, const Project& project) {
     if (!project.schema()[id].deep()) continue;
     const auto* split =
         std::ranges::find_if(data::kSplits, [&](auto one) { return project.source().has_features(one, id); });
-    if (split != data::kSplits.end())
+    if (split != data::kSplits.end()) {
       file.append(shape_path(project.schema()[id]), project.source().features(*split, id, {}).shape);
+    }
   }
 }
 
@@ -167,8 +168,9 @@ std::uint64_t checksum_of(const Hdf5File& file) {
   for (const std::string group : {"", "/training/first_moment", "/training/second_moment"}) {
     for (const auto& network : file.list(group + "/networks")) {
       const auto path = fmt::format("{}/networks/{}", group, network);
-      for (const auto& tensor : file.list(path))
+      for (const auto& tensor : file.list(path)) {
         checksum = hash_of(file.read<float>(fmt::format("{}/{}", path, tensor)), checksum);
+      }
     }
   }
   return checksum;
@@ -227,8 +229,9 @@ void adopt_parameters(const std::filesystem::path& path, const Project& project,
     read_network(file, "", named, parameters.network);
     adopted = true;
   }
-  if (!adopted)
+  if (!adopted) {
     throw InputError("{}: it has none of this model's weighted rules or networks to start from", file.path().string());
+  }
 }
 
 void save_checkpoint(const std::filesystem::path& path, const Project& project, std::span<const std::string> identity,
@@ -270,8 +273,9 @@ Checkpoint load_checkpoint(const std::filesystem::path& path, const Project& pro
   file.read("/training/counters", 0, std::span(counters));
   unpack(counters_of(state), counters.data());
   if (file.has("/training/first_moment")) state.first_moment = read_networks(file, "/training/first_moment", project);
-  if (file.has("/training/second_moment"))
+  if (file.has("/training/second_moment")) {
     state.second_moment = read_networks(file, "/training/second_moment", project);
+  }
   if (file.has("/training/best")) state.best = read_parameters(file, "/training/best", project);
 
   const std::size_t rules = state.parameters.weights.size();

@@ -90,8 +90,9 @@ std::variant<Clause, Linear> lower_clause(const Node& formula, Scope& scope) {
   Atoms negated;
   Atoms plain;
   for (const auto& literal : literals) {
-    if (literal.negated && !literal.node->compares())
+    if (literal.negated && !literal.node->compares()) {
       negated.add(bind_unsummed(*literal.node, scope), literal, scope.source());
+    }
   }
   for (const auto& literal : literals) {
     // A true literal would satisfy the clause, so only substitutions that make a comparison's literal false matter.

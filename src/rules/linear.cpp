@@ -136,19 +136,22 @@ class LinearBuilder {
       return joined;
     }
     const Literal literal = scope_.literal(inner);
-    if (literal.node->compares())
+    if (literal.node->compares()) {
       return {.kind = Condition::Kind::comparison, .comparison = scope_.compare(literal, filtered)};
+    }
     return {.kind = Condition::Kind::atom, .negated = literal.negated, .atom = scope_.use(*literal.node, filtered)};
   }
 
   [[noreturn]] void refuse(const Node& node) const {
     if (is_sum(node)) source_.fail(node.token, "a coefficient scales one atom, not a sum; write 2 * A(X) + 2 * B(X)");
-    if (node.kind == Syntax::times && is_scalar(node[1]))
+    if (node.kind == Syntax::times && is_scalar(node[1])) {
       source_.fail(node.token, "a coefficient comes before its atom; write 2 * A(X)");
-    if (operation(node.kind))
+    }
+    if (operation(node.kind)) {
       source_.fail(
           node.token,
           "a rule must be linear in its atoms; only numbers and |X| can multiply, divide or be in @Min and @Max");
+    }
     source_.fail(
         node.token,
         "an arithmetic rule has no logical operators; write 1 - A(X) for !A(X), and put conditions in a filter");

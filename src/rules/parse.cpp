@@ -28,8 +28,9 @@ Rule read_rule(std::string_view& rest, const Schema& schema, const Source& sourc
     source.fail(tree.root.token,
                 "a rule needs a weight and a colon before it (1: ...), or if it is hard a period after it");
   }
-  if (weight != nullptr && period != nullptr)
+  if (weight != nullptr && period != nullptr) {
     source.fail(period->token, "a period makes a rule hard, but this one has a weight; remove one of them");
+  }
   if (weight == nullptr && power != nullptr) source.fail(power->token, "a hard rule has no power");
   if (!formula.relates() && !parts.empty()) source.fail(parts.front().token, "only an arithmetic rule has filters");
   rule.body = formula.relates() ? lower_linear(formula, parts, scope) : lower_clause(formula, scope);
@@ -61,8 +62,9 @@ Rule parse_embedded_rule(std::string_view text, const Locator& locator, const Sc
   const Source source{text, locator, warn};
   skip_gap(text, source);
   Rule rule = read_rule(text, schema, source);
-  if (!text.empty())
+  if (!text.empty()) {
     source.fail(text, "a second rule starts here, or an operator is missing; write one rule in each string");
+  }
   return rule;
 }
 

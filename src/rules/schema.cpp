@@ -32,8 +32,9 @@ std::string Predicate::upper_name() const {
 
 std::optional<PredicateId> Schema::find(std::string_view name) const {
   for (std::size_t i = 0; i < predicates.size(); ++i) {
-    if (std::ranges::equal(predicates[i].name, name, {}, upper_letter, upper_letter))
+    if (std::ranges::equal(predicates[i].name, name, {}, upper_letter, upper_letter)) {
       return static_cast<PredicateId>(i);
+    }
   }
   return {};
 }

@@ -108,8 +108,9 @@ Literal Scope::literal(const Node& node) const {
 
 PredicateId Scope::predicate(const Node& atom) const {
   const auto id = schema_.find(atom.token);
-  if (!id)
+  if (!id) {
     source_.fail(atom.token, "the predicate {} is not declared{}", quote(atom.token), schema_.suggest(atom.token));
+  }
   if (const std::size_t arity = schema_[*id].arity(); arity != atom.children.size()) {
     source_.fail(atom.token, "{} takes {} argument{}; found {}", schema_[*id].name, arity, arity == 1 ? "" : "s",
                  atom.children.size());
@@ -140,8 +141,9 @@ std::size_t Scope::introduce(const Node& term, ArgumentType type) {
 }
 
 std::size_t Scope::known(const Node& term, std::optional<std::size_t> filtered) const {
-  if (term.kind == Syntax::summed)
+  if (term.kind == Syntax::summed) {
     source_.fail(term.token, "only the atoms of an arithmetic rule can sum over a variable");
+  }
   const auto variable = find(term.token);
   if (!variable) {
     source_.fail(term.token, "nothing gives the variable {} its values; use it in {}", term.token,

@@ -12,8 +12,9 @@ namespace deephinge::solve {
 /// Saves most of the page faults of a large array.
 inline void advise_huge_pages(void* start, std::size_t bytes) {
   constexpr std::size_t huge_page = 2U << 20U;
-  if (std::align(huge_page, huge_page, start, bytes) != nullptr)
+  if (std::align(huge_page, huge_page, start, bytes) != nullptr) {
     madvise(start, bytes - bytes % huge_page, MADV_HUGEPAGE);
+  }
 }
 
 /// Leaves new elements unwritten, so that the threads that fill a large array also share its page faults.

@@ -19,8 +19,9 @@ InteriorPoint::InteriorPoint(State& state, const Component& component, SaddleSys
   publish();
   // Starts well centred, with pressure enough to balance the field.
   double product = 1;
-  for (const Bound& bound : bounds_)
+  for (const Bound& bound : bounds_) {
     product = std::max(product, bound.side * field_[bound.coordinate] * bound.distance);
+  }
   for (Bound& bound : bounds_) bound.pressure = product / bound.distance;
 }
 

@@ -47,8 +47,9 @@ TEST_F(Job, FiftyKillsLoseNothingButRecentSteps) {
   EXPECT_GT(inside_a_write, 0);
   EXPECT_EQ(finish("run", kLongEpochs, {"--resume", "--threads", "1"}), expected);
   EXPECT_THAT(last_.err, HasSubstr("resuming after step"));
-  for (const auto& entry : std::filesystem::directory_iterator(scratch_ / "run"))
+  for (const auto& entry : std::filesystem::directory_iterator(scratch_ / "run")) {
     EXPECT_NE(entry.path().extension(), ".partial");
+  }
 }
 
 TEST_F(Job, ResumingNamesWhatDiffers) {

@@ -50,8 +50,9 @@ class StoredDataset : public testing::Test {
     std::vector<double> all(costs.begin(), costs.end());
     for (const auto& table : examples.facts.tables()) {
       all.insert(all.end(), table.values.begin(), table.values.end());
-      for (const auto constant : table.arguments)
+      for (const auto constant : table.arguments) {
         all.push_back(static_cast<double>(std::hash<std::string>()(source->symbols().text(constant))));
+      }
     }
     const auto features = source->features(Split::train, kNet, std::array<std::uint32_t, 2>{0, kExamples - 1});
     all.insert(all.end(), features.values.begin(), features.values.end());
@@ -139,8 +140,9 @@ TEST(Sorted, PutsNumbersByValueBeforeTextsAndDropsRepeats) {
     Table table{.arity = 1};
     for (const auto& text : texts) table.add(std::array{symbols.intern(text)}, 1);
     std::vector<std::string> result;
-    for (const auto constant : sorted(table, std::array{type}, symbols).arguments)
+    for (const auto constant : sorted(table, std::array{type}, symbols).arguments) {
       result.push_back(symbols.text(constant));
+    }
     return result;
   };
   EXPECT_THAT(order(rules::ArgumentType::text, {"b", "10", "a", "2", "b"}), testing::ElementsAre("2", "10", "a", "b"));

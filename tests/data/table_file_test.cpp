@@ -99,8 +99,9 @@ TEST_F(TableText, BadRowsNameFileLineAndPredicate) {
       {"\xFF\xFE"
        "a",
        link, "UTF-16"}};
-  for (const auto& [text, predicate, message] : cases)
+  for (const auto& [text, predicate, message] : cases) {
     EXPECT_THAT(read(text, predicate), testing::HasSubstr(message)) << text;
+  }
 }
 
 TEST_F(TableText, LargeFileGivesTheSameConstantsOnAnyNumberOfThreads) {
@@ -129,8 +130,9 @@ TEST(TableCell, IsANumberExactlyIfItSpellsOnePlainly) {
   Random random(5);
   for (int trial = 0; trial < 20000; ++trial) {
     std::string cell(random.below(12), '0');
-    for (char& byte : cell)
+    for (char& byte : cell) {
       byte = static_cast<char>(random.below(12) == 0 ? random.below(256) : '0' + random.below(10));
+    }
     const long long number = std::strtoll(cell.c_str(), nullptr, 10);
     const bool plain = number >= 0 && number <= INT32_MAX && std::to_string(number) == cell;
     ASSERT_EQ(Symbols::as_number(cell), plain ? std::optional(static_cast<Constant>(number)) : std::nullopt) << cell;

@@ -23,8 +23,9 @@ TEST_F(Reproduce, WritesEveryVariantBesideThePublishedFigures) {
   EXPECT_THAT(ended.out, testing::Not(testing::HasSubstr("nan")));
   EXPECT_THAT(history_in(scratch_ / "all", "epoch"), testing::Contains(1.0).Times(3 * 2 * 3 + 3));
   Words files;
-  for (const auto& entry : std::filesystem::directory_iterator(scratch_ / "all"))
+  for (const auto& entry : std::filesystem::directory_iterator(scratch_ / "all")) {
     files.push_back(entry.path().filename());
+  }
   EXPECT_THAT(files, testing::UnorderedElementsAre("history.csv", "report.html", "summary.json"));
 }
 

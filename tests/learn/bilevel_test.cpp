@@ -111,8 +111,9 @@ void expect_derivatives(TrainingSettings settings, double scale, double most_err
     settings.loss = loss;
     for (const auto& kinds : {kSquaredRows, kMixedRows, kHardRows, kLinearRows}) {
       std::vector<double> errors;
-      for (std::size_t seed = 0; seed < kPrograms; ++seed)
+      for (std::size_t seed = 0; seed < kPrograms; ++seed) {
         errors.push_back(Bilevel(seed, kinds, scale).error(settings));
+      }
       std::ranges::sort(errors);
       EXPECT_LT(errors[kPrograms - 1 - kPrograms / 10], most_error)
           << "loss " << index(loss) << ", kinds " << testing::PrintToString(kinds) << ", scale " << scale << ": "

@@ -20,8 +20,9 @@ std::map<std::pair<std::size_t, std::size_t>, std::vector<std::uint32_t>> epoch_
     const auto plan = make_plan(costs, batch, block, rank, ranks);
     for (const auto& slice : plan.slices) {
       for (std::size_t step = 0; step < plan.steps_per_epoch(); ++step) {
-        for (const auto member : slice.block(slice.members, step))
+        for (const auto member : slice.block(slice.members, step)) {
           blocks[{step, slice.number}].push_back(plan.owned[member]);
+        }
       }
     }
   }

@@ -46,8 +46,9 @@ TEST(Shard, OfExamplesGivesTheAnswerOfOneDatabase) {
 TEST(Shard, SeesAFactThatAnotherExampleLists) {
   expect_the_answer_of_one_database("2: Hint(I, C) & Pair(I, J) -> Class(I, C) ^2",
                                     [](int example, data::Facts& facts) {
-                                      if (example == 3)
+                                      if (example == 3) {
                                         SmallTask::add(facts, SmallTask::kPair, Partition::observations, 1, 1, 99);
+                                      }
                                     });
 }
 

@@ -69,8 +69,9 @@ TEST_P(Case, GivesTheExpectedAnswer) {
   EXPECT_NEAR(summary["energy"], expected["energy"], 1e-3 * std::max(1.0, expected["energy"].get<double>()));
   const auto evaluations = expected.value("evaluations", json::object());
   for (const auto& [evaluator, figures] : evaluations.items()) {
-    for (const auto& [figure, value] : figures.items())
+    for (const auto& [figure, value] : figures.items()) {
       EXPECT_NEAR(summary["metrics"].front().at(own_name(evaluator)).at(own_name(figure)), value, 1e-5) << figure;
+    }
   }
   // In these, PSL also lists the absent atoms of a closed predicate's sum, which are 0.
   if (GetParam() == "sum_cardinality_closed" || GetParam() == "sum_no_match") return;

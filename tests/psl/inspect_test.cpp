@@ -56,8 +56,9 @@ training: {epochs: 1, batch: 8, weights.frozen: true}
     const auto theirs = summary_in(other);
     EXPECT_NEAR(theirs["energy"], ours["energy"], 1e-4 * ours["energy"].get<double>());
     EXPECT_EQ(theirs["accuracy"], ours["accuracy"]);
-    for (std::size_t rule = 0; rule < ours["rule_weights"].size(); ++rule)
+    for (std::size_t rule = 0; rule < ours["rule_weights"].size(); ++rule) {
       EXPECT_NEAR(theirs["rule_weights"][rule], ours["rule_weights"][rule], 1e-5);
+    }
   }
 
   const std::filesystem::path dataset = scratch / "imported.h5";

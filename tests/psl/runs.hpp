@@ -28,8 +28,9 @@ inline std::vector<std::string> lines_of(const std::string& text) {
 /// A file of predictions, by the arguments with their tabs.
 inline std::map<std::string, double> values_in(const std::filesystem::path& file) {
   std::map<std::string, double> values;
-  for (const auto& line : lines_of(read_file(file)))
+  for (const auto& line : lines_of(read_file(file))) {
     values[line.substr(0, line.rfind('\t'))] = std::stod(line.substr(line.rfind('\t') + 1));
+  }
   return values;
 }
 

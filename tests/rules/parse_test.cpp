@@ -235,8 +235,9 @@ TEST_F(RuleText, InputPastALimitIsRefused) {
     return text;
   };
   EXPECT_THAT(refusal("1: " + repeated("(", kMaxNesting) + "A(X)" + repeated(")", kMaxNesting)), "accepted");
-  for (const auto* sign : {"(", "!", "- ", "@Min["})
+  for (const auto* sign : {"(", "!", "- ", "@Min["}) {
     EXPECT_THAT(refusal("1: " + repeated(sign, 100000)), HasSubstr("nest deeper"));
+  }
   EXPECT_THAT(refusal("1: " + repeated("A(X) & ", kMaxRuleAtoms) + "A(X) -> B(X)"), HasSubstr("256 atoms"));
   EXPECT_THAT(refusal("1: A(X) = 1" + repeated(" + 1", kMaxRuleOperators)), HasSubstr("1024 operators"));
   EXPECT_THAT(refusal("1: !A('" + std::string(kMaxRuleBytes, 'a') + "')"), HasSubstr("65536 bytes"));
@@ -246,8 +247,9 @@ TEST(Schema, ConstantsHaveOneSpelling) {
   EXPECT_EQ(canonical_constant("-007", ArgumentType::integer), "-7");
   EXPECT_EQ(canonical_constant("1.50e1", ArgumentType::real), "15");
   EXPECT_EQ(canonical_constant("-0.0", ArgumentType::real), "0");
-  for (const auto* text : {"", "1.5", "+-1", "1 ", "99999999999999999999"})
+  for (const auto* text : {"", "1.5", "+-1", "1 ", "99999999999999999999"}) {
     EXPECT_FALSE(canonical_constant(text, ArgumentType::integer));
+  }
   EXPECT_FALSE(canonical_constant("nan", ArgumentType::real));
 }
 

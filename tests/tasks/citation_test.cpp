@@ -38,8 +38,9 @@ class Citation : public testing::Test {
     std::string cites;
     for (std::size_t paper = 0; paper < papers; ++paper) {
       content += std::to_string(paper);
-      for (std::size_t word = 0; word < 70; ++word)
+      for (std::size_t word = 0; word < 70; ++word) {
         content += random.uniform() < (word % 7 == paper % 7 ? 0.3 : 0.08) ? "\t1" : "\t0";
+      }
       content += fmt::format("\ttopic{}\n", paper % 7);
       for (int link = 0; link < 2; ++link) {
         const std::size_t topic = random.uniform() < 0.8 ? paper % 7 : random.below(7);

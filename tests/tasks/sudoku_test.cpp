@@ -83,8 +83,9 @@ TEST_P(Puzzles, AreValidAsLabelledWithAllOfTrainingAndHalfOfTheRestValid) {
     const auto truth = source->table(split, valid, Partition::truth);
     ASSERT_EQ(truth.size(), grids.size());
     EXPECT_EQ(std::ranges::count(truth.values, 1), expected);
-    for (std::size_t i = 0; i < truth.size(); ++i)
+    for (std::size_t i = 0; i < truth.size(); ++i) {
       EXPECT_EQ(obeys_sudoku(grids[number_of(truth[i][0])], size), truth.values[i] == 1);
+    }
   }
 }
 

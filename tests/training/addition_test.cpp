@@ -26,8 +26,9 @@ class Addition : public AdditionFixture {
     const auto arguments = dataset().read<int>(split + "/examples/Local/observations/arguments");
     const auto values = dataset().read<double>(split + "/examples/Local/observations/values");
     std::map<int, Reading> readings;
-    for (std::size_t row = 0; row < values.size(); ++row)
+    for (std::size_t row = 0; row < values.size(); ++row) {
       readings[arguments[2 * row]][arguments[2 * row + 1]] = values[row];
+    }
     return readings;
   }
 };
@@ -67,10 +68,12 @@ TEST_F(Addition, TrainedModelGivesTheSamePredictionsWhenLoadedOnTwoRanks) {
   prepare({"--noise", "0.25", "--train", "40", "--test", "31"});
   const auto trained = train("noisy-addition.yaml", "run", {"--epochs", "2"});
   ASSERT_EQ(run({"infer", scratch_ / "run", "--output", scratch_ / "again"}, 2).code, 0);
-  for (const char* key : {"parameters_hash", "energy", "accuracy", "rule_weights"})
+  for (const char* key : {"parameters_hash", "energy", "accuracy", "rule_weights"}) {
     EXPECT_EQ(summary_in(scratch_ / "again")[key], trained[key]);
-  for (const char* file : {"SUM.txt", "DIGIT.txt", "NEURAL.txt"})
+  }
+  for (const char* file : {"SUM.txt", "DIGIT.txt", "NEURAL.txt"}) {
     EXPECT_EQ(read_file(scratch_ / "again" / file), read_file(scratch_ / "run" / file));
+  }
 }
 
 TEST_F(Addition, InferenceThatStartsFromARunHasItsWeights) {
@@ -140,8 +143,9 @@ TEST_F(Addition, OneMirrorDescentStepIsThatOfTheFormula) {
     }
     for (const int rule : {0, 1}) {
       for (const auto& [image, digits] : state) {
-        for (int digit = 0; digit < 10; ++digit)
+        for (int digit = 0; digit < 10; ++digit) {
           potentials[rule] += std::pow(readers[rule][image][digit] - digits[digit], 2) / kExamples;
+        }
       }
     }
   }

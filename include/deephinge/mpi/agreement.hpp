@@ -10,8 +10,9 @@ namespace deephinge::mpi {
 inline void require_same(Group& group, std::uint64_t value, std::string_view fault) {
   auto roots = value;
   group.broadcast(std::span(&roots, 1));
-  if (value != roots)
+  if (value != roots) {
     throw InputError("its {} from rank 0's; give every node the same program, files and arguments", fault);
+  }
 }
 
 }  // namespace deephinge::mpi

@@ -82,8 +82,9 @@ Domains::Domains(const rules::Schema& schema, std::span<const rules::Rule> rules
       }
     };
     for (const auto* atom : rule.atoms()) {
-      for (std::size_t i = 0; i < atom->terms.size(); ++i)
+      for (std::size_t i = 0; i < atom->terms.size(); ++i) {
         place(atom->terms[i], first_position_[index(atom->predicate)] + i);
+      }
     }
     for (auto [kind, left, right, type] : comparisons_of(rule)) {
       if (left.kind == TermKind::constant) std::swap(left, right);
@@ -118,8 +119,9 @@ bool keeps_examples_apart(const rules::Rule& rule, const rules::Schema& schema, 
   const auto any_private = [&](const rules::Atom* atom, auto test) {
     for (std::size_t i = 0; i < atom->terms.size(); ++i) {
       const auto& term = atom->terms[i];
-      if (term.kind != TermKind::constant && ownership.private_domain[domains.of(atom->predicate, i)] && test(term))
+      if (term.kind != TermKind::constant && ownership.private_domain[domains.of(atom->predicate, i)] && test(term)) {
         return true;
+      }
     }
     return false;
   };

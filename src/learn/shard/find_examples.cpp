@@ -25,8 +25,9 @@ class ConstantOwners {
   void claim(PredicateId predicate, const data::Table& table, const RowOwners& rows) {
     for (std::size_t position = 0; position < table.arity; ++position) {
       const std::size_t domain = domains_.of(predicate, position);
-      for (std::size_t row = 0; row < table.size() && !mixed_[domain]; ++row)
+      for (std::size_t row = 0; row < table.size() && !mixed_[domain]; ++row) {
         mixed_[domain] = owners_[domain].try_emplace(table[row][position], rows[row]).first->second != rows[row];
+      }
       if (mixed_[domain]) owners_[domain] = {};
     }
   }

@@ -88,12 +88,14 @@ std::vector<bool> place_entities(const solve::Program& program, const Declared& 
   DisjointSets sets(homes.size());
   for (const auto row : deep_rows) {
     if (!all_at(row, kNoPart)) continue;
-    for (const auto column : columns_of(program, row))
+    for (const auto column : columns_of(program, row)) {
       sets.join(entity_of(column), entity_of(columns_of(program, row)[0]));
+    }
   }
   for (std::size_t entity = 0; entity < homes.size(); ++entity) {
-    if (homes[entity] == kNoPart)
+    if (homes[entity] == kNoPart) {
       homes[entity] = sets.find(entity) == entity ? parts.count++ : homes[sets.find(entity)];
+    }
   }
   for (const auto row : deep_rows) {
     const auto home = columns_of(program, row).empty() ? 0 : homes[entity_of(columns_of(program, row)[0])];

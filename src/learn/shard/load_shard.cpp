@@ -71,8 +71,9 @@ void require_whole_spanning_rows(const Shard& shard) {
   if (plan.steps_per_epoch() <= 1) return;
   for (const auto& row : shard.spanning.rows) {
     if (row.examples <= 1 || row.examples == plan.examples ||
-        row.examples * plan.batch >= kFewestInBatch * plan.examples)
+        row.examples * plan.batch >= kFewestInBatch * plan.examples) {
       continue;
+    }
     const auto& rule = shard.rules[index(row.rule)];
     throw InputError(
         rule.where,
@@ -94,8 +95,9 @@ void require_same_inputs(const Loading& loading, std::span<const rules::Rule> ru
 
 void total_over_ranks(mpi::Group& group, Shard& shard) {
   std::vector<std::int64_t> totals(shard.rows_per_rule.begin(), shard.rows_per_rule.end());
-  for (const auto& example : shard.examples)
+  for (const auto& example : shard.examples) {
     shard.labels += example.labelling->pins.size() + example.labelling->deep_truth.size();
+  }
   totals.insert(totals.end(), {static_cast<std::int64_t>(shard.labels), static_cast<std::int64_t>(shard.fingerprint)});
   group.sum(totals);
   shard.labels = totals.end()[-2];

@@ -106,8 +106,9 @@ class WholeLoader {
       return ground::extract(program, grouping_.parts, shard_.plan.owned);
     }
     std::vector<ground::Part> parts(1);
-    for (std::uint32_t variable = 0; variable < program.variables; ++variable)
+    for (std::uint32_t variable = 0; variable < program.variables; ++variable) {
       parts[0].variables.push_back(AtomId{variable});
+    }
     parts[0].program = std::move(program);
     return parts;
   }
@@ -163,8 +164,9 @@ class WholeLoader {
     const auto all = label_columns(whole_.database, whole_.facts);
     for (const auto& [variable, value] : all.pins) {
       const auto example = local_example(grouping_.parts.of_variable[index(variable)]);
-      if (example != kElsewhere)
+      if (example != kElsewhere) {
         shard_.labellings[example].pins.push_back({AtomId{local_column_[index(variable)]}, value});
+      }
     }
     for (const auto& [input, value] : all.deep_truth) {
       const auto home = home_of(index(input));
@@ -180,13 +182,15 @@ class WholeLoader {
                const Shard& shard, const Example& example, std::span<const RowId> rows, const ground::Visit& visit) {
       const auto& numbers = (*whole_rows)[&example - shard.examples.data()];
       std::vector wanted(rows.begin(), rows.end());
-      if (!numbers.empty())
+      if (!numbers.empty()) {
         std::ranges::transform(rows, wanted.begin(), [&](RowId row) { return numbers[index(row)]; });
+      }
       ground::describe(whole_database(source, split, shard.schema), shard.rules,
                        {.skip_missing_targets = skip, .rows = wanted},
                        [&](std::optional<RowId> row, const ground::GroundRule& rule) {
-                         if (!numbers.empty())
+                         if (!numbers.empty()) {
                            row = static_cast<RowId>(std::ranges::lower_bound(numbers, *row) - numbers.begin());
+                         }
                          visit(row, rule);
                        });
     };

@@ -40,8 +40,9 @@ Survivors add_examples(const data::Examples& examples, const rules::Schema& sche
 [[noreturn]] void refuse_duplicate(const ground::DuplicateAtom& duplicate, data::Source& source, data::Split split,
                                    const rules::Predicate& predicate, const Survivors& survivors) {
   const auto where = [&](ground::DuplicateAtom::Place place) {
-    if (predicate.deep() && place.partition == Partition::targets)
+    if (predicate.deep() && place.partition == Partition::targets) {
       place = {Partition::entities, place.row / predicate.classes};
+    }
     const auto& kept = survivors[data::Facts::slot(duplicate.predicate, place.partition)];
     return source.locate(split, duplicate.predicate, place.partition, kept.empty() ? place.row : kept[place.row]);
   };

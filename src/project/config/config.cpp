@@ -10,9 +10,10 @@ namespace deephinge::project {
 namespace {
 
 void require_within_limit(std::size_t bytes, const std::filesystem::path& path) {
-  if (bytes > kMaxModelBytes)
+  if (bytes > kMaxModelBytes) {
     throw InputError("{}: a model file has at most {} MiB; move its rows to data files", path.string(),
                      kMaxModelBytes >> 20);
+  }
 }
 
 void read_sections(const Value& root, Config& config, const Warn& warn) {
@@ -31,8 +32,9 @@ void read_sections(const Value& root, Config& config, const Warn& warn) {
     block.options = read_options(section->find("options"));
     if (const Value* rules = section->find("rules")) block.rules = read_rules(*rules, config, warn);
   }
-  if (std::ranges::count(root.items, "training", &Value::key) > 0)
+  if (std::ranges::count(root.items, "training", &Value::key) > 0) {
     config.training = read_options(root.find("training"));
+  }
   config.inference = read_options(root.find("inference"));
 }
 
@@ -41,8 +43,9 @@ ModelText::Format format_of(const std::filesystem::path& path) {
   for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   if (extension == ".json") return ModelText::Format::json;
   if (extension == ".yaml" || extension == ".yml") return ModelText::Format::yaml;
-  if (extension == ".psl" || extension == ".data")
+  if (extension == ".psl" || extension == ".data") {
     throw InputError("{}: give PSL's older pair of files as --model X.psl --data X.data", path.string());
+  }
   throw InputError("{}: a model file's name ends in .json, .yaml or .yml", path.string());
 }
 
@@ -103,11 +106,13 @@ Config read_legacy(const std::filesystem::path& model, const std::filesystem::pa
 void require_file(const ListedFile& file) {
   std::error_code error;
   const auto status = std::filesystem::status(file.path, error);
-  if (std::filesystem::is_directory(status))
+  if (std::filesystem::is_directory(status)) {
     throw InputError(file.where, "{} is a folder, not a file", file.path.string());
-  if (error)
+  }
+  if (error) {
     throw InputError(file.where, "cannot read {}: {}; relative paths start from this file's folder", file.path.string(),
                      error.message());
+  }
 }
 
 void require_listed_files(const Config& config) {
@@ -116,8 +121,9 @@ void require_listed_files(const Config& config) {
       if (!source.path.empty()) require_file({source.path, source.where});
     }
     for (const auto& features : predicate.features) {
-      if (std::error_code absent; features && !std::filesystem::is_directory(features->path, absent))
+      if (std::error_code absent; features && !std::filesystem::is_directory(features->path, absent)) {
         require_file(*features);
+      }
     }
   }
 }

@@ -25,8 +25,9 @@ class JsonReader {
 
   [[noreturn]] void fail_expecting(std::string_view expected) const {
     if (rest().empty()) here().fail("expected {}, but the file ends", expected);
-    if (rest().starts_with("“") || rest().starts_with("”") || rest().starts_with("‘"))
+    if (rest().starts_with("“") || rest().starts_with("”") || rest().starts_with("‘")) {
       here().fail("this quote is typographic; type \" instead");
+    }
     here().fail("expected {}", expected);
   }
 
@@ -89,8 +90,9 @@ class JsonReader {
     Value value = tree_.make(Value::Kind::scalar, offset_);
     const char mark = text_[offset_++];
     while (!rest().starts_with(mark)) {
-      if (rest().empty() || rest().starts_with('\n') || rest().starts_with('\r'))
+      if (rest().empty() || rest().starts_with('\n') || rest().starts_with('\r')) {
         value.fail("this string has no closing quote on its line");
+      }
       if (rest().starts_with('\\')) {
         value.text += read_escape();
       } else {
@@ -105,8 +107,9 @@ class JsonReader {
     std::size_t size = rest().starts_with("\\u") ? 6 : 2;
     // Half of a surrogate pair means nothing alone.
     if (size == 6 && rest().substr(std::min(size, rest().size())).starts_with("\\u") && (rest()[2] | ' ') == 'd' &&
-        rest()[3] >= '8')
+        rest()[3] >= '8') {
       size = 12;
+    }
     const std::string_view escape = rest().substr(0, size);
     const auto decoded =
         escape == "\\'" ? nlohmann::json("'") : nlohmann::json::parse(fmt::format("\"{}\"", escape), nullptr, false);

@@ -29,8 +29,9 @@ void read_legacy_partition(const Value& section, data::Partition partition, Conf
     const std::string name = entry.key.substr(0, entry.key.find('/'));
     const auto id = config.schema.find(name);
     if (!id) entry.name().fail("the predicate {} is not declared{}", rules::quote(name), config.schema.suggest(name));
-    if (partition == data::Partition::targets && !config.schema[*id].force_open)
+    if (partition == data::Partition::targets && !config.schema[*id].force_open) {
       entry.name().fail("{} has targets, so declare it open", name);
+    }
     read_sources(entry, partition, {}, config.source, config.predicates[index(*id)]);
   }
 }
@@ -39,13 +40,15 @@ void read_legacy_partition(const Value& section, data::Partition partition, Conf
 
 void read_legacy_sections(const Value& root, Config& config, const Warn& warn) {
   root.allow_keys({"predicates", "observations", "targets", "truth"});
-  for (const auto& entry : root.require("predicates").map("a map of predicates, such as Knows/2: open"))
+  for (const auto& entry : root.require("predicates").map("a map of predicates, such as Knows/2: open")) {
     read_legacy_predicate(entry, config);
+  }
   for (const auto partition : kListedPartitions) {
     if (const Value* section = root.find(data::name(partition))) read_legacy_partition(*section, partition, config);
   }
-  for (const auto& [file, text] : config.source.rule_files)
+  for (const auto& [file, text] : config.source.rule_files) {
     config.common.rules = rules::parse_rules(text, {file}, config.schema, warn);
+  }
 }
 
 }  // namespace deephinge::project

@@ -23,8 +23,9 @@ void allow_settings(const Value& settings, std::initializer_list<std::string> ke
 double read_rate(const Value& value) {
   double rate = -1;
   const char* end = value.text.data() + value.text.size();
-  if (std::from_chars(value.text.data(), end, rate).ptr != end || std::clamp(rate, 0.0, 1.0) != rate || rate == 1)
+  if (std::from_chars(value.text.data(), end, rate).ptr != end || std::clamp(rate, 0.0, 1.0) != rate || rate == 1) {
     value.fail_expecting("a rate that is at least 0 and below 1");
+  }
   return rate;
 }
 
@@ -58,8 +59,9 @@ void read_settings(const Value& settings, Layer& layer) {
 
 Layer read_layer(const Value& value) {
   const bool bare = value.kind == Value::Kind::scalar;
-  if (!bare && (value.kind != Value::Kind::map || value.items.size() != 1))
+  if (!bare && (value.kind != Value::Kind::map || value.items.size() != 1)) {
     value.fail_expecting("one layer, such as relu or {dense: 10}");
+  }
   const Value kind = bare ? value : value.items[0].name();
   // In the order of Layer::Kind.
   const std::size_t position = kind.choice(
@@ -72,12 +74,14 @@ Layer read_layer(const Value& value) {
 
 neural::Shape read_shape(const Value& value) {
   if (value.kind == Value::Kind::scalar) return {value.count(1, kLargestExtent), 1, 1};
-  if (value.kind != Value::Kind::list || value.items.size() != 3)
+  if (value.kind != Value::Kind::list || value.items.size() != 3) {
     value.fail("the input's shape is three numbers, [channels, height, width], or one for a flat row");
+  }
   const auto extent = [&](std::size_t axis) { return value.items[axis].count(1, kLargestExtent); };
   const neural::Shape shape{extent(0), extent(1), extent(2)};
-  if (shape.height * shape.width > kLargestExtent / shape.channels)
+  if (shape.height * shape.width > kLargestExtent / shape.channels) {
     value.fail("an input has at most {} numbers", kLargestExtent);
+  }
   return shape;
 }
 
@@ -94,8 +98,9 @@ void read_networks(const Value& section, Config& config) {
       if (const Value* layers = entry.find("layers")) layers->name().fail("an external network has no layers here");
       continue;
     }
-    for (const auto& layer : entry.require("layers").list("a list of layers"))
+    for (const auto& layer : entry.require("layers").list("a list of layers")) {
       network.spec.layers.push_back(read_layer(layer));
+    }
     if (network.spec.layers.empty()) entry.name().fail("a network needs at least one layer");
   }
 }

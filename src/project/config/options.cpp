@@ -9,16 +9,18 @@ constexpr std::size_t kLongestOptionName = 200;
 std::string option_text(const Value& value) {
   if (value.kind != Value::Kind::list) return value.scalar("a value for this option");
   std::string text;
-  for (const auto& item : value.items)
+  for (const auto& item : value.items) {
     text.append(&item == value.items.data() ? "" : ",").append(item.scalar("a number or a word"));
+  }
   return text;
 }
 
 void flatten(const Value& section, const std::string& prefix, Options& options) {
   for (const auto& item : section.map("a map of option names to values")) {
     const std::string name = prefix + item.key;
-    if (name.size() > kLongestOptionName)
+    if (name.size() > kLongestOptionName) {
       item.name().fail("an option's name has at most {} characters", kLongestOptionName);
+    }
     if (item.kind == Value::Kind::map) {
       flatten(item, name + '.', options);
     } else if (!options.emplace(name, Option{option_text(item), item.name().where()}).second) {

@@ -33,11 +33,13 @@ std::size_t agreed_arity(const Value& entry, const Value* arity, const Value* ty
   }
   if (arity != nullptr) given.push_back(arity->count(1, kMaxArity));
   if (types != nullptr && !types->list("a list of types").empty()) given.push_back(types->items.size());
-  if (given.empty())
+  if (given.empty()) {
     entry.name().fail("the number of arguments is missing; write it after the name, as in {}/2", entry.key);
+  }
   for (const std::size_t other : given) {
-    if (other != given[0])
+    if (other != given[0]) {
       entry.name().fail("the name, arity and types disagree: {} arguments and {}", given[0], other);
+    }
   }
   if (given[0] > kMaxArity) entry.name().fail("a predicate has at most {} arguments", kMaxArity);
   return given[0];
@@ -74,11 +76,13 @@ std::size_t read_classes(const Value& entry) {
   const Value* options = entry.find("options");
   const Value* class_size = options != nullptr ? options->find("class-size") : nullptr;
   const Value* classes = entry.find("classes");
-  if (classes == nullptr && class_size == nullptr)
+  if (classes == nullptr && class_size == nullptr) {
     entry.name().fail("a deep predicate needs 'classes', the number of its network's outputs");
+  }
   const std::size_t count = (classes != nullptr ? classes : class_size)->count(1, kMostClasses);
-  if (class_size != nullptr && class_size->count(1, kMostClasses) != count)
+  if (class_size != nullptr && class_size->count(1, kMostClasses) != count) {
     class_size->fail("class-size disagrees with classes; remove one");
+  }
   return count;
 }
 
@@ -113,17 +117,19 @@ void read_entity_data_map(const Value& options, std::size_t entity_arity, const 
   const auto indexes = predicate.options.find("entity-argument-indexes");
   if (indexes == predicate.options.end()) return;
   const auto& [value, where] = indexes->second;
-  if (static_cast<std::size_t>(std::ranges::count(value, ',')) + 1 != entity_arity)
+  if (static_cast<std::size_t>(std::ranges::count(value, ',')) + 1 != entity_arity) {
     throw InputError(where, "entity-argument-indexes must list {}: an entity is all arguments but the last",
                      entity_arity);
+  }
 }
 
 void read_deep(const Value& entry, Config& config) {
   PredicateConfig& predicate = config.predicates.back();
   rules::Predicate& declared = config.schema.predicates.back();
   declared.classes = read_classes(entry);
-  if (declared.arity() < 2)
+  if (declared.arity() < 2) {
     entry.name().fail("a deep predicate needs an argument for its entity, and a last one for the class");
+  }
   if (const Value* features = entry.find("features")) {
     read_feature_paths(*features, config.source, predicate);
   } else if (const Value* options = entry.find("options")) {
@@ -145,17 +151,20 @@ void read_predicate(const Value& entry, Config& config) {
   PredicateConfig& predicate = config.predicates.back();
   predicate.options = read_options(entry.find("options"));
   for (const auto partition : kListedPartitions) {
-    if (const Value* listed = entry.find(data::name(partition)))
+    if (const Value* listed = entry.find(data::name(partition))) {
       read_partition(*listed, partition, config.source, predicate);
+    }
   }
   if (const Value* evaluations = entry.find("evaluations")) {
-    for (const auto& item : evaluations->list("a list of evaluators"))
+    for (const auto& item : evaluations->list("a list of evaluators")) {
       predicate.evaluations.push_back(read_evaluation(item));
+    }
   }
   if (is_deep(entry)) return read_deep(entry, config);
   for (const auto* key : {"network", "classes", "features"}) {
-    if (const Value* misplaced = entry.find(key))
+    if (const Value* misplaced = entry.find(key)) {
       misplaced->name().fail("only a deep predicate has '{}'; add type: DeepPredicate", key);
+    }
   }
 }
 
@@ -164,9 +173,10 @@ void require_one_primary(const Config& config) {
   for (const auto& predicate : config.predicates) {
     for (const auto& evaluation : predicate.evaluations) {
       if (!evaluation.primary) continue;
-      if (primary != nullptr)
+      if (primary != nullptr) {
         throw InputError(evaluation.where, "only one evaluation can be primary, and the one at {} is",
                          primary->where.text());
+      }
       primary = &evaluation;
     }
   }
@@ -176,8 +186,9 @@ void require_one_primary(const Config& config) {
 
 rules::Predicate& declare_predicate(const Value& entry, const Value* arity, const Value* types, Config& config) {
   rules::Predicate predicate{entry.key.substr(0, entry.key.find('/'))};
-  if (!is_identifier(predicate.name))
+  if (!is_identifier(predicate.name)) {
     entry.name().fail("a predicate's name has only letters, digits and '_', and does not start with a digit");
+  }
   if (config.schema.size() == kMaxPredicates) entry.name().fail("a model has at most {} predicates", kMaxPredicates);
   if (const auto earlier = config.schema.find(predicate.name)) {
     entry.name().fail("{} is already declared at {}; names ignore case", predicate.name, config[*earlier].where.text());

@@ -43,8 +43,9 @@ rules::Excerpt place_in_string(const Value& value, std::size_t offset, bool json
 }
 
 std::vector<rules::Rule> read_rule_file(const Value& listed, Config& config, const Warn& warn) {
-  if (listed.text.find('\n') != std::string::npos)
+  if (listed.text.find('\n') != std::string::npos) {
     listed.fail("one string is the path of a rule file; write rules as a list, one in each item");
+  }
   const ListedFile file = read_path(listed, config.source);
   auto& texts = config.source.rule_files;
   if (!texts.contains(listed.text)) {

@@ -55,8 +55,9 @@ std::size_t Value::choice(std::string_view what, std::initializer_list<std::stri
 }
 
 void Value::allow_keys(std::initializer_list<std::string> keys) const {
-  for (const auto& item : map(fmt::format("a map with keys among {}", fmt::join(keys, ", "))))
+  for (const auto& item : map(fmt::format("a map with keys among {}", fmt::join(keys, ", ")))) {
     item.name().choice("key", keys);
+  }
 }
 
 const Value* Value::find(std::string_view wanted) const {
@@ -72,8 +73,9 @@ const Value& Value::require(std::string_view wanted) const {
 
 void TreeBuilder::open(Value::Kind kind, std::size_t offset) {
   open_.push_back(make(kind, offset));
-  if (depth() > kMaxModelNesting)
+  if (depth() > kMaxModelNesting) {
     open_.back().fail("lists and maps nest deeper than the limit of {}", kMaxModelNesting);
+  }
 }
 
 Value TreeBuilder::close() {
@@ -84,8 +86,9 @@ Value TreeBuilder::close() {
 }
 
 void TreeBuilder::add(Value value) {
-  if (++values_ > kMaxModelValues)
+  if (++values_ > kMaxModelValues) {
     value.fail("the file has more than the limit of {} values; move its rows to data files", kMaxModelValues);
+  }
   if (open_.empty()) {
     root_ = std::move(value);
   } else {

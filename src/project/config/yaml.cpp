@@ -27,8 +27,9 @@ class YamlEvents : public YAML::EventHandler {
 
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& text) override {
-    if (tag.size() > 1 && tag.starts_with('!'))
+    if (tag.size() > 1 && tag.starts_with('!')) {
       at(mark).fail("YAML reads '!' here as a tag; put the whole rule or text in quotes");
+    }
     add(tree_.make(Value::Kind::scalar, offset_of(mark), text), anchor);
   }
 

@@ -99,8 +99,9 @@ NamedAtom parse_atom(std::string_view text, const rules::Schema& schema) {
 
 void NearestAtom::consider(std::span<const data::Constant> arguments) {
   double total = 0;
-  for (std::size_t i = 0; i < arguments.size(); ++i)
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
     total += likeness(wanted_.arguments[i], symbols_.text(arguments[i]));
+  }
   if (total <= best_likeness_) return;
   best_likeness_ = total;
   best_.assign(arguments.begin(), arguments.end());

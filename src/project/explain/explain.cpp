@@ -54,8 +54,9 @@ class Explainer {
 
     const auto& holder = holders_.begin()->second;
     Explanation explanation{unknown_atom(atom_, holder.values[holder.column])};
-    if (const double written = written_value(inference); written != explanation.atom.value)
+    if (const double written = written_value(inference); written != explanation.atom.value) {
       explanation.decoded = written;
+    }
     auto forces = example_forces();
     add_spanning_forces(forces);
     std::ranges::stable_sort(forces, std::greater(), [](const RowForce& force) { return std::abs(force.upward); });
@@ -68,8 +69,9 @@ class Explainer {
       pushes.force += std::abs(force.upward);
       if (pushes.count++ < options_.most) listed_[force.example].push_back({force, &pushes, pushes.count - 1});
     }
-    for (auto* pushes : {&explanation.up, &explanation.down})
+    for (auto* pushes : {&explanation.up, &explanation.down}) {
       pushes->strongest.resize(std::min(pushes->count, options_.most));
+    }
     for (const auto& [example, places] : listed_) example != nullptr ? describe(*example, places) : describe(places);
     return explanation;
   }
@@ -98,8 +100,9 @@ class Explainer {
   /// Throws InputError if the atom is not observed either.
   AtomValue observed_atom() const {
     NearestAtom nearest(atom_, *shard_.symbols);
-    for (const auto& example : shard_.examples)
+    for (const auto& example : shard_.examples) {
       shard_.for_each_atom(example, atom_.predicate, [&](auto, auto arguments, auto) { nearest.consider(arguments); });
+    }
     const auto table = project_.source().table(options_.split, atom_.predicate, data::Partition::observations, {});
     for (std::size_t row = 0; row < table.size(); ++row) {
       if (std::ranges::equal(table[row], constants_)) return {atom_.text(shard_.schema), table.values[row]};
@@ -113,8 +116,9 @@ class Explainer {
     std::mutex mutex;
     const auto inspect = [&](const learn::Example& example, auto inputs, const solve::Solution& state) {
       const std::scoped_lock lock(mutex);
-      for (const auto& term : shard_.spanning.of(example))
+      for (const auto& term : shard_.spanning.of(example)) {
         spanning_sums_[term.row] += term.coefficient * inputs[term.input];
+      }
       const auto found = holders_.find(&example);
       if (found == holders_.end()) return;
       auto& holder = found->second = {found->second.column, state.values, state.multipliers};
@@ -244,8 +248,9 @@ Explanation explain(ModelRequest model, std::string_view atom, ExplainOptions op
   const auto [project, trained] = open_model(model, alone);
   // Names in text files are numbered as they are first read, and the numbers can sway the order of a join.
   for (const auto earlier : {data::Split::train, data::Split::validation}) {
-    if (recorded && recorded->trained && project.dataset().empty() && project.source().has(earlier))
+    if (recorded && recorded->trained && project.dataset().empty() && project.source().has(earlier)) {
       project.source().shared(earlier);
+    }
   }
   return Explainer(project, trained, parse_atom(atom, project.schema()), options, alone).run(recorded);
 }

@@ -31,8 +31,9 @@ std::string pushes_text(const Pushes& pushes, const char* way) {
   if (pushes.count == 0) return fmt::format("\nNothing pushes it {}.\n", way);
   auto text = fmt::format("\nPushed {} by {}, with force {:.4g}:\n", way, count_text(pushes.count), pushes.force);
   for (const auto& push : pushes.strongest) text += push_text(push);
-  if (pushes.count > pushes.strongest.size())
+  if (pushes.count > pushes.strongest.size()) {
     text += fmt::format("{:13}and {} more\n", "", pushes.count - pushes.strongest.size());
+  }
   return text;
 }
 

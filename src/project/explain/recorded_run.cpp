@@ -25,8 +25,9 @@ void adopt_inputs(const Value& inputs, RecordedRun& run) {
   }
   run.split = data::kSplits[inputs.require("split").choice("split", {"train", "validation", "test"})];
   run.model.overrides.strict = false;
-  for (const auto& option : inputs.require("overrides").map("settings by name"))
+  for (const auto& option : inputs.require("overrides").map("settings by name")) {
     run.model.overrides.options.try_emplace(option.key, Option{option.scalar("a value"), option.where()});
+  }
 }
 
 }  // namespace
@@ -57,15 +58,17 @@ void require_same_results(const RecordedRun& run, const Predictor& predictor, co
   const auto& certificate = inference.certificate;
   if (!std::ranges::equal(run.ground_rules, shard.rows_per_rule)) refuse("the numbers of ground rules differ");
   if (certificate.status == solve::Status::infeasible) refuse("it is now infeasible");
-  if (certificate.energy != *run.energy)
+  if (certificate.energy != *run.energy) {
     refuse(fmt::format("the energy was {}, and is now {}", *run.energy, certificate.energy));
+  }
   predictor.evaluate(inference, [&](PredicateId id, const data::Table& table) {
     const auto path = run.folder / (shard.schema[id].upper_name() + ".txt");
     std::string text;
     write_predictions(shard.schema[id], table, *shard.symbols, PredictionStyle::table,
                       [&](std::string_view piece) { text += piece; });
-    if (std::filesystem::exists(path) && read_file(path) != text)
+    if (std::filesystem::exists(path) && read_file(path) != text) {
       refuse(fmt::format("the values differ from those in {}", path.filename().string()));
+    }
   });
 }
 

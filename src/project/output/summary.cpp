@@ -28,12 +28,14 @@ void add_metrics(const std::vector<Metric>& metrics, Json& json) {
   Json all = Json::object();
   for (const auto& metric : metrics) {
     auto key = metric.evaluator;
-    for (int repeat = 2; all[metric.predicate].contains(key); ++repeat)
+    for (int repeat = 2; all[metric.predicate].contains(key); ++repeat) {
       key = fmt::format("{}_{}", metric.evaluator, repeat);
+    }
     for (const auto& figure : metric.figures) {
       all[metric.predicate][key][figure.name] = figure.value;
-      if ((figure.name == "accuracy" || figure.name == "auroc") && !json.contains(figure.name))
+      if ((figure.name == "accuracy" || figure.name == "auroc") && !json.contains(figure.name)) {
         json[figure.name] = figure.value;
+      }
     }
   }
   json["metrics"] = all;

@@ -33,8 +33,9 @@ std::optional<std::vector<std::pair<std::string, std::string>>> translate_psl_op
   if (name == "random.seed") return Pairs{{"seed", option.value.substr(option.value.starts_with('-') ? 1 : 0, 15)}};
   if (name == "gradientdescent.numsteps") {
     std::uint32_t steps = 0;
-    if (!absl::SimpleAtoi(option.value, &steps))
+    if (!absl::SimpleAtoi(option.value, &steps)) {
       throw InputError(option.where, "{} must be a whole number from 0", name);
+    }
     return Pairs{{"epochs", std::to_string(std::uint64_t{steps} + 2)}};
   }
   if (name == "gradientdescent.runfulliterations") return is_on() ? Pairs{{"weights.settled", "0"}} : Pairs();
@@ -45,8 +46,9 @@ std::optional<std::vector<std::pair<std::string, std::string>>> translate_psl_op
     const auto method = plain_name(option.value);
     if (method == "mirrordescent") return Pairs{{"weights.update", "mirror"}};
     if (method == "projectedgradient") return Pairs{{"weights.update", "projected"}};
-    if (method == "none" || method == "gradientdescent")
+    if (method == "none" || method == "gradientdescent") {
       return Pairs{{"weights.update", "projected"}, {"weights.simplex", "false"}};
+    }
     throw InputError(option.where, "{} must be MIRROR_DESCENT, PROJECTED_GRADIENT or NONE; found '{}'", name,
                      option.value);
   }

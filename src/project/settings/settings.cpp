@@ -112,8 +112,9 @@ Settings resolve_settings(const Config& config, Phase phase, const Overrides& ov
 std::vector<std::string> describe_training(const Settings& settings) {
   std::vector<std::string> lines;
   for (const auto& setting : setting_table()) {
-    if (setting.kind == Setting::Kind::training)
+    if (setting.kind == Setting::Kind::training) {
       lines.push_back(setting.name + " = " + setting.binding.format(settings));
+    }
   }
   return lines;
 }
