@@ -134,6 +134,7 @@ void add_model(nb::module_& module) {
 
 int run_command(const std::vector<nb::bytes>& words, nb::handle find_network) {
   std::vector<std::string> arguments;
+  arguments.reserve(words.size());
   for (const auto& word : words) arguments.emplace_back(word.c_str(), word.size());
   auto& group = world();
   const nb::gil_scoped_release no_gil;
