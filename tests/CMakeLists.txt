@@ -5,7 +5,9 @@ set(test_properties TIMEOUT 300)
 if(DEEPHINGE_SANITIZE)
   # Open MPI leaks from plug-ins that it has unloaded by the exit, so no suppression can name them. Leaks are therefore
   # looked for only in the processes that mpirun did not start.
-  set(test_properties TIMEOUT 1800 ENVIRONMENT_MODIFICATION OMPI_MCA_mca_base_env_list=set:LSAN_OPTIONS=detect_leaks=0)
+  set(test_properties TIMEOUT 1800
+      ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp:print_suppressions=0
+      ENVIRONMENT_MODIFICATION OMPI_MCA_mca_base_env_list=set:LSAN_OPTIONS=detect_leaks=0)
 endif()
 
 # tests/NAME/*.cpp become the program NAME_tests, compiled as one unit so that GoogleTest is parsed once.
