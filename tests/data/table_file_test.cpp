@@ -57,14 +57,12 @@ TEST_F(TableText, TabbedFilesAreReadAsPslReadsThem) {
 }
 
 TEST_F(TableText, SavedFormsGiveTheCleanResult) {
-  for (const auto* text : {"a\tb\t0.5\nc\td\t1",
-                           "\xEF\xBB\xBF"
-                           "a\tb\t0.5\r\n\r\nc\td\t1  \r\n",
-                           "a\tb\t0.5\rc\td\t1\r", "a\tb\t0,5\t\n\t\t\t\nc\td\t1\t\n", "a,b,0.5,\n,,,\nc, d, 1\n",
-                           "a;b;0,5\nc;d;1,0\n", "a  b 0.5\nc d   1\n", "\"a\",\"b\",\"0,5\"\n\"c\",\"d\",\"1\"\n",
-                           "\"a\"\t\"b\"\t\"0.5\"\n\"c\"\t\"d\"\t\"1\"\n", "from\tto\tstrength\na\tb\t0.5\nc\td\t1\n",
-                           "Links, 2024\n\nx;y;p\na;b;0,5\nc;d;1\n", "Links\t\t\n\t\t\na\tb\t0.5\nc\td\t1\n",
-                           "# links\na\tb\t0.5\nc\td\t1\n", "sep=,\na,b,0.5\nc,d,1\n"}) {
+  for (const auto* text :
+       {"a\tb\t0.5\nc\td\t1", "\uFEFFa\tb\t0.5\r\n\r\nc\td\t1  \r\n", "a\tb\t0.5\rc\td\t1\r",
+        "a\tb\t0,5\t\n\t\t\t\nc\td\t1\t\n", "a,b,0.5,\n,,,\nc, d, 1\n", "a;b;0,5\nc;d;1,0\n", "a  b 0.5\nc d   1\n",
+        "\"a\",\"b\",\"0,5\"\n\"c\",\"d\",\"1\"\n", "\"a\"\t\"b\"\t\"0.5\"\n\"c\"\t\"d\"\t\"1\"\n",
+        "from\tto\tstrength\na\tb\t0.5\nc\td\t1\n", "Links, 2024\n\nx;y;p\na;b;0,5\nc;d;1\n",
+        "Links\t\t\n\t\t\na\tb\t0.5\nc\td\t1\n", "# links\na\tb\t0.5\nc\td\t1\n", "sep=,\na,b,0.5\nc,d,1\n"}) {
     EXPECT_EQ(read(text, link), "a|b=0.5 c|d=1 ") << text;
   }
   EXPECT_EQ(read("\"Lee, \"\"Al\"\"\",b c\nd,e\n", link), "Lee, \"Al\"|b c=1 d|e=1 ");
@@ -121,7 +119,7 @@ TEST_F(TableText, LargeFileGivesTheSameConstantsOnAnyNumberOfThreads) {
       const Table table = load(text, link, symbols);
       EXPECT_TRUE(table.arguments == expected.arguments && table.values == expected.values &&
                   symbols.table() == expected_symbols.table());
-      EXPECT_THAT(read(text + "x\n" + text + "y\n", link), testing::HasSubstr("t.tsv:60001:"));
+      EXPECT_THAT(read(fmt::format("{0}x\n{0}y\n", text), link), testing::HasSubstr("t.tsv:60001:"));
     });
   }
 }

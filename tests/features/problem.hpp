@@ -61,7 +61,7 @@ class Problem : public testing::Test {
   }
 
   data::Features features(data::Split split = data::Split::train) {
-    const auto places = source_->table(split, kSeen, data::Partition::entities).values;
+    const auto places = source_->table(split, kSeen, data::Partition::entities, {}).values;
     return source_->features(split, kSeen, std::vector<std::uint32_t>(places.begin(), places.end()));
   }
 

@@ -39,7 +39,7 @@ class RuleText : public testing::Test {
   }
 
   bool repeats(const std::string& first, const std::string& second) {
-    auto rules = many(first + '\n' + second);
+    auto rules = many(fmt::format("{}\n{}", first, second));
     drop_repeated_rules(rules, warn);
     return rules.size() == 1;
   }
@@ -160,7 +160,7 @@ TEST_F(RuleText, RulesNeedNoTerminator) {
                                        "2 * A(X) <= 1 ."};
   for (const auto& first : texts) {
     for (const auto& second : texts) {
-      const auto rules = many(first + '\n' + second);
+      const auto rules = many(fmt::format("{}\n{}", first, second));
       ASSERT_EQ(rules.size(), 2) << first << '\n' << second;
       EXPECT_EQ(rules[0].text, one(first).text);
     }

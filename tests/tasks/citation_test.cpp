@@ -115,7 +115,7 @@ TEST_F(Citation, SplitsShareNoLabelAndObserveOnlyTrainingLabels) {
   const auto share = datasets::declare(schema, "Share", 1);
   const auto source = data::open_dataset(scratch / "data.h5", schema);
   const auto papers = [&](data::Split split, PredicateId predicate, data::Partition partition) {
-    const auto table = source->table(split, predicate, partition);
+    const auto table = source->table(split, predicate, partition, {});
     std::set<std::size_t> found;
     for (std::size_t row = 0; row < table.size(); ++row) {
       EXPECT_EQ(table.values[row] == 1, number_of(table[row][0]) % 7 == number_of(table[row][1]));
@@ -133,7 +133,7 @@ TEST_F(Citation, SplitsShareNoLabelAndObserveOnlyTrainingLabels) {
   EXPECT_EQ(papers(validation, label, observations), training);
   EXPECT_EQ(papers(test, label, observations), training);
   const auto first_topic = std::ranges::count_if(training, [](std::size_t paper) { return paper % 7 == 0; });
-  EXPECT_NEAR(source->table(test, share, observations).values[0], static_cast<double>(first_topic) / 70, 1e-6);
+  EXPECT_NEAR(source->table(test, share, observations, {}).values[0], static_cast<double>(first_topic) / 70, 1e-6);
 }
 
 TEST_F(Citation, TheRulesImproveOnTheNetwork) {

@@ -46,7 +46,7 @@ class Puzzles : public testing::TestWithParam<std::size_t> {
   /// Calls `visit` with the puzzle, the cell and the pixels of each image.
   template <class Visit>
   void for_each_image(Split split, Visit visit) {
-    const auto entities = source->table(split, neural, Partition::entities);
+    const auto entities = source->table(split, neural, Partition::entities, {});
     std::vector<std::uint32_t> rows(static_cast<std::size_t>(std::ranges::max(entities.values)) + 1);
     std::iota(rows.begin(), rows.end(), 0);
     const auto features = source->features(split, neural, rows);
@@ -80,7 +80,7 @@ TEST_P(Puzzles, AreValidAsLabelledWithAllOfTrainingAndHalfOfTheRestValid) {
   prepare({"--train", "6", "--validation", "4", "--test", "20"});
   for (const auto& [split, expected] : {std::pair(Split::train, 6), {Split::validation, 2}, {Split::test, 10}}) {
     const auto grids = grids_shown(split);
-    const auto truth = source->table(split, valid, Partition::truth);
+    const auto truth = source->table(split, valid, Partition::truth, {});
     ASSERT_EQ(truth.size(), grids.size());
     EXPECT_EQ(std::ranges::count(truth.values, 1), expected);
     for (std::size_t i = 0; i < truth.size(); ++i) {
@@ -106,7 +106,7 @@ TEST_P(Puzzles, HaveLabelsOnlyForTheImagesOfOneFirstRow) {
   std::set<std::vector<float>> first_row;
   for (std::size_t cell = 0; cell < size; ++cell) first_row.insert(images[{0, cell}]);
   std::set<std::vector<float>> labelled;
-  const auto truth = source->table(Split::train, neural, Partition::truth);
+  const auto truth = source->table(Split::train, neural, Partition::truth, {});
   for (std::size_t i = 0; i < truth.size(); ++i) {
     const auto& pixels = images[{number_of(truth[i][0]), number_of(truth[i][1])}];
     EXPECT_EQ(digit_shown(pixels) == number_of(truth[i][2]), truth.values[i] == 1);
