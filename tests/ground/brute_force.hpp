@@ -115,6 +115,10 @@ class BruteForce {
       return;
     }
     std::erase_if(row.terms, [](const auto& term) { return std::abs(term.second) < 1e-12; });
+    if (row.terms.empty() && !rule_.weight) {
+      ++violations;
+      return;
+    }
     rows.push_back(row_text(row.terms, row.constant));
   }
 

@@ -37,7 +37,8 @@ TEST(Linear, KeepsScaledBoundsAndMergesBothSigns) {
   EXPECT_THAT(model.rows("Lit('a') <= 1 ."), IsEmpty());
   EXPECT_THAT(model.rows("1: 3 * Lit(X) - Lit(Y) + 0 * Link(X, Y) >= 1"), ElementsAre("-2 Lit(a) +1"));
   EXPECT_THAT(model.rows("Lit(X) + 0 * Link(X, Y) = Lit(Y) ."), IsEmpty());
-  EXPECT_THAT(model.rows("Lit(X) + Link(X, Y) <= Lit(Y) ."), ElementsAre("+1"));
+  EXPECT_THAT(model.rows("Lit(X) + Link(X, Y) <= Lit(Y) ."), IsEmpty());
+  EXPECT_THAT(model.rows("1: Lit(X) + Link(X, Y) <= Lit(Y)"), ElementsAre("+1"));
 }
 
 TEST(Sum, HasOneRowForEachSubstitutionOfThePlainVariables) {
