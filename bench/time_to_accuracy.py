@@ -1,13 +1,15 @@
 """Time to 97% on one-digit MNIST addition, on one core, beside other ways to learn digits from their sums.
 
-All have the same LeNet, batches of 32 additions, and Adam from 0.002 with a cosine schedule. Each trains for 1, 2, 3...
+All have the same LeNet, batches of 32 additions, and AdamW from 0.003 with a cosine schedule. Each trains for 1, 2, 3...
 epochs from the start, until a run reaches 97% of the test sums, and that run's time counts. Ours is a whole process,
 with loading and testing. The others' is training alone, and they are given up after a time limit.
 """
 
 import argparse
+import contextlib
 import gzip
 import json
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -63,7 +65,7 @@ def logic_tensor_network(network: nn.Module) -> Backward:
     """For all pairs, there are two digits that add up to the sum and that the images show."""
     shows = ltn.Predicate(func=lambda reading, digit: reading.gather(1, digit))
     both = ltn.Connective(ltn.fuzzy_ops.AndProd())
-    exists = ltn.Quantifier(ltn.fuzzy_ops.AggregPMean(p=2), quantifier="e")
+    exists = ltn.Quantifier(ltn.fuzzy_ops.AggregPMean(p=1), quantifier="e")
     for_all = ltn.Quantifier(ltn.fuzzy_ops.AggregPMeanError(p=2), quantifier="f")
     first, second = ltn.Variable("first", torch.arange(10)), ltn.Variable("second", torch.arange(10))
 
@@ -88,7 +90,8 @@ def deep_problog(network: nn.Module) -> Backward:
         "nn(net, [I], D, [0,1,2,3,4,5,6,7,8,9]) :: digit(I, D). total(A, B, S) :- digit(A, X), digit(B, Y), S is X + Y."
     )
     model = Model(program, [Network(nn.Sequential(network, nn.Softmax(1)), "net", batching=True)], load=False)
-    model.set_engine(ExactEngine(model), cache=True)
+    with contextlib.redirect_stdout(sys.stderr):
+        model.set_engine(ExactEngine(model), cache=True)
     left, right = Term("left"), Term("right")
 
     def backward(images: Tensor, sums: Tensor) -> None:
@@ -111,7 +114,7 @@ def train(method: Method, images: Tensor, sums: Tensor, epochs: int, limit: floa
     torch.manual_seed(0)
     network = torch_networks.lenet().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     batches = [batch for _ in range(epochs) for batch in torch.randperm(len(sums)).split(BATCH)]  # type: ignore[no-untyped-call]
-    optimiser = torch.optim.Adam(network.parameters(), lr=2e-3, fused=True)
+    optimiser = torch.optim.AdamW(network.parameters(), lr=3e-3, weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, len(batches))
     backward, start, done = method(network), time.process_time(), 0
     while done < len(batches) and time.process_time() - start < limit:
