@@ -33,6 +33,8 @@ def measure(command: Sequence[object], repeats: int = 1) -> Measurement:
     for _ in range(repeats):
         words = [sys.executable, "-S", __file__, *map(str, command)]
         done = subprocess.run(words, capture_output=True, text=True, check=False)
+        if command[0] == "timeout" and done.returncode == 124:
+            raise subprocess.TimeoutExpired(words, float(str(command[1])))
         if done.returncode != 0:
             raise RuntimeError(f"{' '.join(words[3:])} failed:\n{done.stderr[-2000:]}")
         runs.append(json.loads(done.stdout))

@@ -159,7 +159,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_common_arguments(parser)
     parser.add_argument("--mnist", type=Path, required=True)
-    parser.add_argument("--limit", type=float, default=30, help="seconds for a peer's run")
+    parser.add_argument("--limit", type=float, default=15, help="seconds for a peer's run")
     given = parser.parse_args()
     pin_to_one_core()
     keep_freed_memory()

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import subprocess
 import tempfile
 from collections.abc import Sequence
 from importlib.metadata import distribution
@@ -11,6 +12,8 @@ from energy import energy_and_violation
 from families import add_family_arguments, write_project
 from measure import Measurement, Row, add_common_arguments, measure, report
 
+PSL_LIMIT = 90  # Seconds.
+
 
 def _run_deephinge(build: Path, config: Path, repeats: int) -> tuple[Measurement, int]:
     """Also returns the number of ground rules."""
@@ -19,9 +22,13 @@ def _run_deephinge(build: Path, config: Path, repeats: int) -> tuple[Measurement
     return measured, sum(rule["ground_rules"] for rule in json.loads((output / "summary.json").read_text())["rules"])
 
 
-def _run_psl(config: Path, repeats: int) -> Measurement:
+def _run_psl(config: Path, repeats: int) -> Measurement | None:
+    """Nothing if it is stopped at the limit."""
     jar = distribution("pslpython").locate_file("pslpython/psl-runtime.jar")
-    return measure(["java", "-cp", jar, "org.linqs.psl.runtime.Runtime", config], repeats)
+    try:
+        return measure(["timeout", PSL_LIMIT, "java", "-cp", jar, "org.linqs.psl.runtime.Runtime", config], repeats)
+    except subprocess.TimeoutExpired:
+        return None
 
 
 def compare(build: Path, family: str, rows: int, repeats: tuple[int, int] = (5, 1), jester: Path | None = None) -> Row:
@@ -31,19 +38,19 @@ def compare(build: Path, family: str, rows: int, repeats: tuple[int, int] = (5, 
         ours, ground_rules = _run_deephinge(build, config, repeats[0])
         theirs = _run_psl(config, repeats[1])
         our_energy, our_violation = energy_and_violation(config, config.parent / "deephinge")
-        their_energy, their_violation = energy_and_violation(config, config.parent / "inferred")
+        their_answer = energy_and_violation(config, config.parent / "inferred") if theirs else None
     return {
         "Model": family,
         "Ground rules": ground_rules,
         "Seconds": ours.seconds,
-        "PSL seconds": theirs.seconds,
-        "Times faster": theirs.seconds / ours.seconds,
+        "PSL seconds": theirs.seconds if theirs else f"over {PSL_LIMIT}",
+        "Times faster": theirs.seconds / ours.seconds if theirs else f"over {int(PSL_LIMIT / ours.seconds)}",
         "MB": ours.peak_megabytes,
-        "PSL MB": theirs.peak_megabytes,
+        "PSL MB": theirs.peak_megabytes if theirs else None,
         "Energy": f"{our_energy:.8g}",
-        "PSL energy": f"{their_energy:.8g}",
+        "PSL energy": f"{their_answer[0]:.8g}" if their_answer else None,
         "Violation": our_violation,
-        "PSL violation": their_violation,
+        "PSL violation": their_answer[1] if their_answer else None,
     }
 
 
