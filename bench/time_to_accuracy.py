@@ -16,16 +16,16 @@ from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 
-import ltn  # type: ignore[import-untyped]
+import ltn
 import numpy as np
 import torch
 import torch_networks
-from deepproblog.engines import ExactEngine  # type: ignore[import-untyped]
-from deepproblog.model import Model  # type: ignore[import-untyped]
-from deepproblog.network import Network  # type: ignore[import-untyped]
-from deepproblog.query import Query  # type: ignore[import-untyped]
+from deepproblog.engines import ExactEngine
+from deepproblog.model import Model
+from deepproblog.network import Network
+from deepproblog.query import Query
 from measure import ADDITION, Row, add_common_arguments, keep_freed_memory, measure, pin_to_one_core, report
-from problog.logic import Constant, Term  # type: ignore[import-untyped]
+from problog.logic import Constant, Term
 from torch import Tensor, nn
 
 TARGET = 0.97
@@ -112,8 +112,8 @@ def deep_problog(network: nn.Module) -> Backward:
 def train(method: Method, images: Tensor, sums: Tensor, epochs: int, limit: float) -> tuple[nn.Module, float, float]:
     """The network, the seconds taken, and the epochs done."""
     torch.manual_seed(0)
-    network = torch_networks.lenet().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    batches = [batch for _ in range(epochs) for batch in torch.randperm(len(sums)).split(BATCH)]  # type: ignore[no-untyped-call]
+    network = torch_networks.lenet().to(memory_format=torch.channels_last)
+    batches = [batch for _ in range(epochs) for batch in torch.randperm(len(sums)).split(BATCH)]
     optimiser = torch.optim.AdamW(network.parameters(), lr=3e-3, weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, len(batches))
     backward, start, done = method(network), time.process_time(), 0

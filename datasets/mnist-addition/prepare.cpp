@@ -35,11 +35,13 @@ class AdditionWriter {
   double write_split(data::Split split, const Pool& pool, std::size_t count) {
     if (count == 0) return 0;
     const std::size_t usable = std::min(pool.members.size() / images_each_, count) * images_each_;
-    if (usable == 0)
+    if (usable == 0) {
       throw InputError("the {} split has {} images, and an addition needs {}", name(split), pool.members.size(),
                        images_each_);
-    if (count > (INT32_MAX / all_images_ - 1) * (usable / images_each_))
+    }
+    if (count > (INT32_MAX / all_images_ - 1) * (usable / images_each_)) {
       throw InputError("{} additions need more than 2^31 image ids", count);
+    }
     writer_.write_shared(split, facts_.shared());
     Random random(derive_key(options_.seed, 1 + index(split)));
     double local_right = 0;

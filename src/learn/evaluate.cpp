@@ -43,8 +43,9 @@ std::vector<Scored> scored_pairs(const Evaluator& evaluator, const data::Table& 
   const auto add = [&](const data::Table& table, bool closed) {
     for (std::size_t row = 0; row < table.size(); ++row) {
       const auto found = truth_of.find(key_of(table[row]));
-      if (found != truth_of.end() || closed)
+      if (found != truth_of.end() || closed) {
         pairs.push_back({table.values[row], found != truth_of.end() ? found->second : 0, table[row].data()});
+      }
     }
   };
   add(predictions, evaluator.close_truth);
@@ -85,8 +86,9 @@ std::vector<Figure> continuous_figures(const std::vector<Scored>& pairs) {
 
 std::vector<Figure> discrete_figures(const std::vector<Scored>& pairs, double threshold) {
   std::array<std::array<double, 2>, 2> counts{};  // By prediction, then truth.
-  for (const auto& [predicted, truth, atom] : pairs)
+  for (const auto& [predicted, truth, atom] : pairs) {
     ++counts[predicted >= threshold ? 1 : 0][truth >= threshold ? 1 : 0];
+  }
   const auto precision = [&](int side) { return ratio(counts[side][side], counts[side][0] + counts[side][1]); };
   const auto recall = [&](int side) { return ratio(counts[side][side], counts[0][side] + counts[1][side]); };
   return {{"f1", ratio(2 * precision(1) * recall(1), precision(1) + recall(1))},
@@ -245,8 +247,9 @@ void join_piece(Figure& accuracy, std::vector<Case>& samples, const Figure& late
 const Figure& representative(const Evaluator& evaluator, const std::vector<Figure>& figures) {
   std::vector<std::string> names;
   for (const auto& figure : figures) {
-    if (evaluator.representative.empty() || absl::EqualsIgnoreCase(figure.name, evaluator.representative))
+    if (evaluator.representative.empty() || absl::EqualsIgnoreCase(figure.name, evaluator.representative)) {
       return figure;
+    }
     names.push_back(figure.name);
   }
   throw InputError("this evaluator has no figure '{}'{}", evaluator.representative,

@@ -122,8 +122,9 @@ class Inferrer {
 
     const std::scoped_lock lock(mutex_);
     if (state.status == solve::Status::infeasible) {
-      if (infeasible_ == nullptr || example.id < infeasible_->id)
+      if (infeasible_ == nullptr || example.id < infeasible_->id) {
         std::tie(infeasible_, conflict_) = std::pair(&example, state.conflict);
+      }
       return;
     }
     const ExactSums sums(digits_);
@@ -159,8 +160,9 @@ class Inferrer {
     if (first == HUGE_VAL) return;
     certificate.status = solve::Status::infeasible;
     const bool named_here = infeasible_ != nullptr && own_first == first;
-    for (const auto& text : group.exchange(named_here ? shard_.list_rows(*infeasible_, conflict_) : ""))
+    for (const auto& text : group.exchange(named_here ? shard_.list_rows(*infeasible_, conflict_) : "")) {
       certificate.conflict += text;
+    }
   }
 
   const Shard& shard_;

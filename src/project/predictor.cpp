@@ -47,8 +47,9 @@ std::vector<double> Predictor::weights(const learn::Parameters& parameters) cons
   for (const double weight : weights) largest = std::max(largest, weight);
   const double unit = settings.normalise && largest > 0 ? largest : 1;
   for (std::size_t rule = 0; rule < weights.size(); ++rule) {
-    if (settings.relax && !written_[rule].weight)
+    if (settings.relax && !written_[rule].weight) {
       weights[rule] = std::max(unit, settings.relax_multiplier * (settings.normalise ? unit : largest));
+    }
   }
   return weights;
 }
@@ -117,8 +118,9 @@ std::vector<Metric> Predictor::evaluate(const learn::Inference& inference, const
 
 void Predictor::require_truth() const {
   std::int64_t rows = 0;
-  for (const auto& named : evaluators_)
+  for (const auto& named : evaluators_) {
     rows += static_cast<std::int64_t>(own_rows(named.evaluator.predicate, data::Partition::truth).size());
+  }
   context_.group.sum(std::span(&rows, 1));
   if (rows == 0) throw InputError("the {} split has no truth for any evaluation", name(split_));
 }

@@ -66,8 +66,9 @@ class Run {
   }
 
   void adopt_output_options() {
-    if (request_.output.empty())
+    if (request_.output.empty()) {
       request_.output = option(Phase::infer, "runtime.inference.output.results.dir").value_or("");
+    }
     if (request_.ground_rules || option(Phase::infer, "runtime.inference.output.groundrules") != "true") return;
     request_.ground_rules = option(Phase::infer, "runtime.inference.output.groundrules.path").value_or("");
   }
@@ -89,8 +90,9 @@ class Run {
     if (!folder_) return;
     std::filesystem::remove(*folder_ / kSummaryFile);
     for (const auto& predicate : project().schema().predicates) {
-      if (const auto path = *folder_ / (predicate.upper_name() + ".txt"); !is_listed(path))
+      if (const auto path = *folder_ / (predicate.upper_name() + ".txt"); !is_listed(path)) {
         std::filesystem::remove(path);
+      }
     }
     if (with_model) std::filesystem::remove(*folder_ / kModelFile);
     if (request_.command != Command::train) return;
@@ -170,12 +172,14 @@ class Run {
     const auto& certificate = summary_.certificate.emplace(inference.certificate);
     clear_results(false);
     if (certificate.status == solve::Status::infeasible) return;
-    if (certificate.untouched > 0)
+    if (certificate.untouched > 0) {
       context_.warn(
           fmt::format("{} targets are in no ground rule that can be violated, and are 0", certificate.untouched));
-    if (certificate.undecoded > 0)
+    }
+    if (certificate.undecoded > 0) {
       context_.warn(
           fmt::format("{} examples could not be decoded, and keep their continuous values", certificate.undecoded));
+    }
     deliver(predictor, inference);
   }
 

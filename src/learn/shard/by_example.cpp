@@ -157,8 +157,9 @@ class ExampleLoader {
     const auto& schema = shard_.schema;
     for (const auto id : schema.ids()) {
       bool owned = !schema[id].force_open || !ownership_.own[index(id)];
-      for (std::size_t i = 0; i < schema[id].arity(); ++i)
+      for (std::size_t i = 0; i < schema[id].arity(); ++i) {
         owned = owned || ownership_.private_domain[domains_.of(id, i)];
+      }
       if (!owned) return false;
     }
     for (std::size_t r = 0; r < shard_.rules.size(); ++r) {
@@ -234,8 +235,9 @@ class ExampleLoader {
     for (const auto id : shard_.schema.ids()) {
       const bool deep = shard_.schema[id].deep();
       const auto& table = facts.at(id, deep ? Partition::entities : Partition::targets);
-      for (std::size_t row = 0; row < table.size(); ++row)
+      for (std::size_t row = 0; row < table.size(); ++row) {
         (deep ? structure.entities : structure.variables).add(id, table[row]);
+      }
     }
   }
 

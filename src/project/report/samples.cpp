@@ -120,8 +120,9 @@ Samples unscored_samples(PredicateId predicate, const data::Table& predictions) 
   std::ranges::partial_sort_copy(std::views::iota(std::size_t{0}, predictions.size()), rows, std::greater(), value,
                                  value);
   Samples samples{predicate};
-  for (const auto row : rows)
+  for (const auto row : rows) {
     samples.cases.push_back({{{{predictions[row].begin(), predictions[row].end()}, value(row)}}});
+  }
   return samples;
 }
 
@@ -136,8 +137,9 @@ Html sample_cards(const Config& config, const learn::Shard& shard, const learn::
     for (const auto& answer : std::span(answers).first(std::min(answers.size(), kAnswersOnCard))) {
       card += answer_lines(answer, shard.schema[samples.predicate].name, *shard.symbols);
     }
-    if (answers.size() > kAnswersOnCard)
+    if (answers.size() > kAnswersOnCard) {
       card += element("p", fmt::format("and {} more", answers.size() - kAnswersOnCard));
+    }
     cards += element("article", card, {{"class", verdict}}) + Html{"\n"};
   }
   return cards;
