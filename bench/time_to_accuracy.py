@@ -1,8 +1,8 @@
 """Time to 97% on one-digit MNIST addition, on one core, beside other ways to learn digits from their sums.
 
-All have the same LeNet, batches of 32 additions, and AdamW from 0.003 with a cosine schedule. Each trains for 1, 2, 3...
-epochs from the start, until a run reaches 97% of the test sums, and that run's time counts. Ours is a whole process,
-with loading and testing. The others' is training alone, and they are given up after a time limit.
+All have the same LeNet, batches of 32 additions, and AdamW from 0.003 with a cosine schedule. Each trains anew for 1,
+2, 3... epochs, until a run reaches 97% of the test sums, and that run's time counts. Ours is a whole process, with
+loading and testing. The others' is training alone, and they are given up after a time limit.
 """
 
 import argparse
