@@ -62,7 +62,7 @@ class Inferrer {
   }
 
  private:
-  enum Sum { kEnergy, kGap, kSolves, kSweeps, kNotConverged, kMapNotConverged, kUndecoded, kUntouched, kSums };
+  enum Sum { kEnergy, kSolves, kSweeps, kNotConverged, kMapNotConverged, kUndecoded, kUntouched, kSums };
 
   void choose_blocks() {
     const auto& plan = shard_.plan;
@@ -129,7 +129,6 @@ class Inferrer {
     }
     const ExactSums sums(digits_);
     sums.add(kEnergy, state.energy);
-    sums.add(kGap, state.gap * std::max(1.0, std::abs(state.energy)));
     for (const auto& [sum, count] : {std::pair(kSolves, counts.solves),
                                      {kSweeps, counts.sweeps},
                                      {kUntouched, untouched},
@@ -138,6 +137,7 @@ class Inferrer {
                                      {kMapNotConverged, state.status == solve::Status::not_converged ? 1 : 0}}) {
       sums.add(sum, static_cast<double>(count));
     }
+    gap_ = std::max(gap_, state.gap);
     max_violation_ = std::max(max_violation_, state.max_violation);
     spanning_.add(example, inputs);
   }
@@ -148,7 +148,7 @@ class Inferrer {
     const auto count = [&](Sum sum) { return static_cast<std::int64_t>(sums[sum]); };
     auto& certificate = result_.certificate;
     certificate.energy = sums[kEnergy] + spanning_.total(parameters_.weights, 1, group).value;
-    certificate.gap = sums[kGap] / std::max(1.0, std::abs(certificate.energy));
+    certificate.gap = group.maximum(gap_);
     certificate.max_violation = group.maximum(max_violation_);
     certificate.counts = {count(kSolves), count(kSweeps), count(kNotConverged)};
     certificate.undecoded = count(kUndecoded);
@@ -182,6 +182,7 @@ class Inferrer {
 
   std::mutex mutex_;  ///< Guards the spanning rows and all below.
   std::vector<std::int64_t> digits_ = std::vector<std::int64_t>(kSums * ExactSums::kDigits);
+  double gap_ = 0;
   double max_violation_ = 0;
   const Example* infeasible_ = nullptr;
   std::vector<RowId> conflict_;

@@ -8,7 +8,7 @@ namespace deephinge::learn {
 struct Certificate {
   solve::Status status = solve::Status::optimal;
   double energy = 0;  ///< Of the MAP state, before any decoding.
-  double gap = 0;
+  double gap = 0;     ///< The largest of any solve, each relative to max(1, its own |energy|).
   double max_violation = 0;
   SolveCounts counts;
   std::int64_t undecoded = 0;  ///< Examples for which no discrete state was found; they keep their MAP values.
