@@ -27,7 +27,7 @@ def commands(given: argparse.Namespace) -> dict[str, list[object]]:
         "python": ["python_overhead.py", *effort],
         "psl": ["versus_psl.py", *families, "tiny", *by_mode(["--rows", 50_000], ["skewed", "many-rules", *jester])],
         "growth": ["versus_psl.py", "--alone", *families[:2], "--repeats", 3, "--rows", 1_000_000],
-        "solvers": ["versus_solvers.py", *families, *by_mode(["--rows", 3000, "--limit", 3], ["--limit", 5, *jester])],
+        "solvers": ["versus_solvers.py", *families, *by_mode(["--rows", 3000, "--limit", 3], [*jester, "--limit", 5])],
         "speed-up": ["scaling.py", "speed", *mnist, *by_mode(["--repeats", 1], [])],
         "size": ["scaling.py", "size", *mnist, *by_mode(["--sizes", 10_000, 100_000, "--most-ranks", 2], [])],
         "projection": ["scaling.py", "projection", *mnist],
