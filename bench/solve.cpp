@@ -23,6 +23,7 @@ void time_small(benchmark::State& state, const Draw& draw) {
   std::generate_n(std::back_inserter(models), 128, [&] { return draw(random); });
   std::vector<Problem> problems;
   const Stopwatch stopwatch;
+  problems.reserve(models.size());
   for (const Model& model : models) problems.emplace_back(model.program, model.pins);
   state.counters["setup_us"] = 1e6 * stopwatch.seconds() / models.size();
   const Options options = training();

@@ -33,6 +33,7 @@ class RuleText : public testing::Test {
     const std::vector<double> sizes(8, 4);
     const Linear row = linear(text);
     std::vector<double> values;
+    values.reserve(row.summands.size() + 1);
     for (const auto& summand : row.summands) values.push_back(summand.coefficient.evaluate(sizes));
     values.push_back(row.constant.evaluate(sizes));
     return values;

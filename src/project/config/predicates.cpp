@@ -89,6 +89,7 @@ std::size_t read_classes(const Value& entry) {
 std::string read_network_name(const Value& value, const Config& config) {
   if (config.networks.contains(value.scalar("a network's name"))) return value.text;
   std::vector<std::string> names;
+  names.reserve(config.networks.size());
   for (const auto& [name, network] : config.networks) names.push_back(name);
   value.fail("'networks' has no network {}{}", rules::quote(value.text), did_you_mean(value.text, names));
 }

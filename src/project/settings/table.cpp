@@ -77,8 +77,7 @@ const std::vector<std::string> kSearches{"none", "grid", "random-grid", "guided-
 const std::vector<std::string> kLosses{"energy", "structured-perceptron", "binary-cross-entropy", "squared-error"};
 const std::vector<std::string> kSchedules{"constant", "cosine", "linear", "inverse"};
 
-#define MEMBER(name) \
-  [](auto& settings) -> auto& { return settings.name; }
+#define MEMBER(name) ([](auto& settings) -> auto& { return settings.name; })
 
 std::vector<Setting> make_table() {
   using enum Setting::Kind;
