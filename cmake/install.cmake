@@ -6,7 +6,7 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS deephinge RUNTIME COMPONENT program)
 install(DIRECTORY datasets/ DESTINATION ${CMAKE_INSTALL_DATADIR}/deephinge COMPONENT program
-        FILES_MATCHING PATTERN "*.yaml" PATTERN "mnist" EXCLUDE)
+        FILES_MATCHING PATTERN "*.yaml" PATTERN "mnist" EXCLUDE PATTERN "include" EXCLUDE)
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT program OPTIONAL)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright COMPONENT program)
@@ -24,7 +24,7 @@ foreach(module base rules data solve ground neural mpi learn project datasets cl
   install(TARGETS deephinge_${module} EXPORT deephinge ARCHIVE COMPONENT library)
 endforeach()
 install(TARGETS deephinge_library EXPORT deephinge)
-install(DIRECTORY include/deephinge TYPE INCLUDE COMPONENT library)
+install(DIRECTORY include/deephinge datasets/include/deephinge TYPE INCLUDE COMPONENT library)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/deephinge)
 write_basic_package_version_file(deephinge-config-version.cmake COMPATIBILITY SameMinorVersion)

@@ -1,4 +1,5 @@
 deephinge_module(datasets PUBLIC deephinge::project PRIVATE TBB::tbb)
+target_include_directories(deephinge_datasets PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 
 # `reproduce` carries its model file within the program, so that it also works when installed.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS mnist-addition/noisy-addition.yaml)
