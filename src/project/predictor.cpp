@@ -20,8 +20,7 @@ std::vector<rules::Rule> relaxed(std::vector<rules::Rule> rules, const Settings&
 
 }  // namespace
 
-Predictor::Predictor(const Project& project, Phase phase, data::Split split, bool learned, const Context& context,
-                     bool bundle)
+Predictor::Predictor(const Project& project, Phase phase, data::Split split, bool learned, const Context& context)
     : project_(project),
       context_(context),
       phase_(phase),
@@ -31,7 +30,7 @@ Predictor::Predictor(const Project& project, Phase phase, data::Split split, boo
                          ? project.rules(Phase::learn).size()
                          : 0),
       evaluators_(resolve_evaluators(project.config(), phase, context.warn)),
-      shard_(project.load(phase, split, relaxed(written_, project.settings(phase)), {.bundle = bundle}, context)) {}
+      shard_(project.load(phase, split, relaxed(written_, project.settings(phase)), {}, context)) {}
 
 std::vector<double> Predictor::weights(const learn::Parameters& parameters) const {
   auto weights = learn::written_weights(written_);

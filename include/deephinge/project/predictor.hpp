@@ -22,8 +22,7 @@ using PredictionSink = std::function<void(PredicateId, const data::Table&)>;
 class Predictor {
  public:
   /// With `learned`, the rules are those of the learn phase, whose weights infer() is given, and then the phase's own.
-  Predictor(const Project& project, Phase phase, data::Split split, bool learned, const Context& context,
-            bool bundle = true);
+  Predictor(const Project& project, Phase phase, data::Split split, bool learned, const Context& context);
 
   const learn::Shard& shard() const { return shard_; }
 
