@@ -19,6 +19,17 @@ void require_written(bool succeeded, const std::filesystem::path& path) {
   if (!succeeded) throw InputError("{}: cannot write: {}", path.string(), std::strerror(errno));
 }
 
+/// The rename would put a file in the place of a device or a pipe, or of a link to a stream, such as /dev/stdout.
+std::filesystem::path replaceable(std::filesystem::path path) {
+  std::error_code absent;
+  const auto status = std::filesystem::status(path, absent);
+  if ((exists(status) && !is_regular_file(status)) ||
+      std::filesystem::read_symlink(path, absent).native().starts_with("/proc/")) {
+    throw InputError("{}: cannot write: this is a folder, a device or a pipe; name a file", path.string());
+  }
+  return path;
+}
+
 }  // namespace
 
 std::string read_file(const std::filesystem::path& path) {
@@ -41,7 +52,7 @@ std::string read_file(const std::filesystem::path& path) {
 }
 
 AtomicFile::AtomicFile(std::filesystem::path destination)
-    : destination_(std::move(destination)),
+    : destination_(replaceable(std::move(destination))),
       temporary_(destination_.string() + fmt::format(".{}.partial", getpid())),
       descriptor_(open(temporary_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666)) {
   require_written(descriptor_ >= 0, destination_);

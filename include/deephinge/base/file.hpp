@@ -13,6 +13,7 @@ std::string read_file(const std::filesystem::path& path);
 /// A file that is written under a temporary name beside its destination, and removed unless it is committed.
 class AtomicFile {
  public:
+  /// Throws InputError if something other than a file has that name.
   explicit AtomicFile(std::filesystem::path destination);
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
