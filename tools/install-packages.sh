@@ -4,7 +4,7 @@ set -euo pipefail
 
 packages=(
   ca-certificates cmake curl g++ make python3
-  libabsl-dev libcli11-dev libeigen3-dev libfast-float-dev libfmt-dev libgmock-dev libgtest-dev libhdf5-dev libhwy-dev
+  libabsl-dev libcli11-dev libeigen3-dev libfmt-dev libgmock-dev libgtest-dev libhdf5-dev libhwy-dev
   libopenmpi-dev librandom123-dev libstb-dev libtbb-dev libxxhash-dev libyaml-cpp-dev nlohmann-json3-dev openmpi-bin
   tao-pegtl-dev zlib1g-dev
   "$@"

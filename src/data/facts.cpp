@@ -25,10 +25,17 @@ void Facts::append(const Facts& other) {
 }
 
 std::string atom_text(std::string_view predicate, std::span<const Constant> arguments, const Symbols& symbols) {
+  std::vector<std::string> texts;
+  texts.reserve(arguments.size());
+  for (const auto constant : arguments) texts.push_back(symbols.text(constant));
+  return atom_text(predicate, texts);
+}
+
+std::string atom_text(std::string_view predicate, std::span<const std::string> arguments) {
   std::string text = std::string(predicate) + '(';
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     text += i == 0 ? "'" : ", '";
-    for (const char letter : symbols.text(arguments[i])) {
+    for (const char letter : arguments[i]) {
       if (letter == '\'' || letter == '\\') text += '\\';
       text += letter;
     }

@@ -34,9 +34,7 @@ class FeatureRows {
   }
 
   void require_read() const {
-    if (!problem_) return;
-    throw InputError(file_.where(line_), "{}{}", *problem_,
-                     line_.data() == file_.body().data() ? " (if this line is a title or header, remove it)" : "");
+    if (problem_) file_.refuse(line_, *problem_);
   }
 
  private:

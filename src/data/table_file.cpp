@@ -71,4 +71,9 @@ Location TableFile::where(std::string_view line) const {
   return {name_, 1 + static_cast<int>(std::count(text_.data(), line.data(), '\n'))};
 }
 
+void TableFile::refuse(std::string_view line, std::string_view problem) const {
+  const bool first = line.data() == body().data();
+  throw InputError(where(line), "{}{}", problem, first ? " (if this line is a title or header, remove it)" : "");
+}
+
 }  // namespace deephinge::data

@@ -3,15 +3,12 @@
 
 #include <algorithm>
 
+#include "deephinge/base/text.hpp"
 #include "deephinge/rules/places.hpp"
 #include "table_file_layout.hpp"
 
 namespace deephinge::data {
 namespace {
-
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 bool takes_columns(const rules::Predicate& predicate, std::size_t count) {
   return count == predicate.arity() || count == predicate.arity() + 1;
@@ -111,10 +108,7 @@ std::vector<TablePiece> read_table(const std::filesystem::path& path, const rule
   tbb::parallel_for(std::size_t{0}, texts.size(),
                     [&](std::size_t i) { bad_rows[i] = read_piece(texts[i], file, predicate, pieces[i]); });
   for (const auto& bad : bad_rows) {
-    if (!bad) continue;
-    const bool first = bad->line.data() == file.body().data();
-    throw InputError(file.where(bad->line), "{}{}", bad->problem,
-                     first ? " (if this line is a title or header, remove it)" : "");
+    if (bad) file.refuse(bad->line, bad->problem);
   }
   return pieces;
 }

@@ -1,4 +1,5 @@
 // Titles and headers. A line is skipped only if it cannot be data, or if two signs agree that it is not.
+#include <absl/strings/ascii.h>
 #include <algorithm>
 #include <cctype>
 
@@ -15,9 +16,8 @@ constexpr std::string_view kColumnWords =
     "user item person label class category index value truth ";
 constexpr std::string_view kValueWords = " na n/a nan null none nil inf infinity true false yes no missing unknown ";
 
-bool is_listed(std::string word, std::string_view list) {
-  for (char& letter : word) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return list.find(' ' + word + ' ') != std::string_view::npos;
+bool is_listed(const std::string& word, std::string_view list) {
+  return list.find(' ' + absl::AsciiStrToLower(word) + ' ') != std::string_view::npos;
 }
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }

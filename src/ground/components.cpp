@@ -1,8 +1,9 @@
 #include "deephinge/ground/components.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <stdexcept>
+
+#include "deephinge/base/disjoint_sets.hpp"
 
 namespace deephinge::ground {
 namespace {
@@ -10,29 +11,6 @@ namespace {
 std::span<const AtomId> columns_of(const solve::Program& program, std::size_t row) {
   return std::span(program.columns).subspan(program.starts[row], program.starts[row + 1] - program.starts[row]);
 }
-
-/// Sets of variables, each named by its lowest. No parent is higher than its child.
-class Forest {
- public:
-  explicit Forest(std::size_t size) : parents_(size) { std::iota(parents_.begin(), parents_.end(), 0); }
-
-  std::uint32_t root(std::uint32_t node) {
-    while (parents_[node] != node) {
-      parents_[node] = parents_[parents_[node]];
-      node = parents_[node];
-    }
-    return node;
-  }
-
-  void unite(std::uint32_t one, std::uint32_t other) {
-    one = root(one);
-    other = root(other);
-    parents_[std::max(one, other)] = std::min(one, other);
-  }
-
- private:
-  std::vector<std::uint32_t> parents_;
-};
 
 /// Copies rows to their parts in one pass, with the columns of the whole. Filling part after part would fetch each
 /// cache line of interleaved rows many times.
@@ -90,7 +68,7 @@ void renumber_columns(const solve::Program& whole, std::vector<std::uint32_t>& l
 }  // namespace
 
 Assignment components(const solve::Program& program) {
-  Forest forest(program.variables);
+  DisjointSets sets(program.variables);
   Assignment assignment{.of_variable = std::vector<std::uint32_t>(program.variables),
                         .of_row = std::vector<std::uint32_t>(program.rows(), kNoPart)};
   for (std::size_t row = 0; row < program.rows(); ++row) {
@@ -100,12 +78,12 @@ Assignment components(const solve::Program& program) {
       if (first == kNoPart) {
         first = index(column);
       } else {
-        forest.unite(first, index(column));
+        sets.join(first, index(column));
       }
     }
   }
   for (std::uint32_t variable = 0; variable < program.variables; ++variable) {
-    const std::uint32_t root = forest.root(variable);
+    const std::uint32_t root = sets.find(variable);
     assignment.of_variable[variable] = root == variable ? assignment.count++ : assignment.of_variable[root];
   }
   for (std::uint32_t& part : assignment.of_row) {

@@ -53,9 +53,9 @@ struct Sources {
 };
 
 std::shared_ptr<const Relation> make_relation(const Sources& sources, const rules::Predicate& predicate) {
-  if (predicate.arity() > kMaxArity) {
+  if (predicate.arity() > rules::kMaxArity) {
     throw InputError("{} has {} arguments, and the limit is {}; split it into smaller predicates", predicate.name,
-                     predicate.arity(), kMaxArity);
+                     predicate.arity(), rules::kMaxArity);
   }
   if (sources.size() > kMaxAtoms) {
     throw InputError("{} has {} atoms, and the limit is {}; split the data into examples", predicate.name,
@@ -184,11 +184,6 @@ AtomName Database::atom(AtomId column) const {
     }
   }
   throw std::out_of_range(fmt::format("no atom has column {}", index(column)));
-}
-
-std::string Database::text(AtomId column) const {
-  const AtomName name = atom(column);
-  return data::atom_text((*schema_)[name.predicate].name, name.arguments, *symbols_);
 }
 
 }  // namespace deephinge::ground

@@ -11,11 +11,9 @@ void describe(const Database& database, std::span<const rules::Rule> rules, cons
   std::vector<RowId> wanted = selection.rows.value_or(std::vector<RowId>());
   std::ranges::sort(wanted);
   const std::size_t end_row = !selection.rows ? SIZE_MAX : wanted.empty() ? 0 : index(wanted.back()) + 1;
-  const std::size_t end_rule = selection.rule ? std::min(index(*selection.rule) + 1, rules.size()) : rules.size();
+  const bool rowless = selection.never_violated && !selection.rows;
   std::uint32_t next_row = 0;
-  for (std::uint32_t r = 0; r < end_rule && next_row < end_row; ++r) {
-    const bool selected = selection.rule.value_or(RuleId{r}) == RuleId{r};
-    const bool rowless = selected && selection.never_violated && !selection.rows;
+  for (std::uint32_t r = 0; r < rules.size() && next_row < end_row; ++r) {
     const Plan plan(database, rules[r], {selection.skip_missing_targets, rowless});
     Join join(plan);
     RowMaker maker(plan, join);
@@ -29,7 +27,7 @@ void describe(const Database& database, std::span<const rules::Rule> rules, cons
       if (outcome == Outcome::never_violated && rowless) report(std::nullopt);
       if (outcome != Outcome::row) continue;
       const RowId row{next_row++};
-      if (selected && (!selection.rows || std::ranges::binary_search(wanted, row))) report(row);
+      if (!selection.rows || std::ranges::binary_search(wanted, row)) report(row);
     }
   }
 }

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <utility>
 
+#include "deephinge/base/text.hpp"
 #include "parallel.hpp"
 #include "row.hpp"
 #include "size.hpp"
@@ -198,9 +199,9 @@ class Grounder {
     violations_.count += violations.count;
     if (slice.part + 1 == slice.parts && violations_.count > 0) {
       const std::string problem = fmt::format(
-          "is broken by the observations alone in {} ground rule{}, such as `{}`; no target can mend that, so correct "
+          "is broken by the observations alone in {}, such as `{}`; no target can mend that, so correct "
           "the data or give the rule a weight",
-          violations_.count, violations_.count == 1 ? "" : "s", violations_.first);
+          counted(violations_.count, "ground rule"), violations_.first);
       result_.warnings.emplace_back(rule_error(*plans_[r]->query.rule, problem).what());
       violations_ = {};
     }

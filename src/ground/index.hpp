@@ -22,7 +22,7 @@ using Few = absl::InlinedVector<T, 4>;
 
 /// A set of argument positions, one bit each.
 using Positions = std::uint64_t;
-inline constexpr std::size_t kMaxArity = 63;
+static_assert(rules::kMaxArity < std::numeric_limits<Positions>::digits);
 constexpr Positions position_bit(std::size_t position) { return Positions{1} << position; }
 constexpr Positions all_positions(std::size_t arity) { return position_bit(arity) - 1; }
 

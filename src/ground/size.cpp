@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "deephinge/base/control_groups.hpp"
 #include "deephinge/ground/ground.hpp"
 #include "parallel.hpp"
 #include "row.hpp"
@@ -53,18 +54,11 @@ Estimate sample_join(const Plan& plan, double most_samples) {
   return {likely * (1 - margin), likely, likely * (1 + margin), sums.work / samples};
 }
 
-/// The lowest limit on this process's control group and those above it, under either version of the interface.
 std::size_t control_group_limit() {
   std::size_t lowest = SIZE_MAX;
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const bool unified = line.starts_with("0::");
-    if (!unified && line.find(":memory:") == std::string::npos) continue;
-    const std::filesystem::path root = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
-    for (std::filesystem::path group = line.substr(line.find('/') + 1);; group = group.parent_path()) {
-      std::ifstream file(root / group / (unified ? "memory.max" : "memory.limit_in_bytes"));
-      if (std::size_t limit = 0; file >> limit) lowest = std::min(lowest, limit);
-      if (!group.has_relative_path()) break;
+  for (const auto& folder : control_group_folders("memory")) {
+    for (const char* name : {"memory.max", "memory.limit_in_bytes"}) {
+      if (std::size_t limit = 0; std::ifstream(folder / name) >> limit) lowest = std::min(lowest, limit);
     }
   }
   return lowest;

@@ -3,20 +3,13 @@
 
 #include <cmath>
 
+#include "deephinge/base/text.hpp"
 #include "deephinge/ground/describe.hpp"
 
 namespace deephinge::ground {
 namespace {
 
 constexpr std::array kRelationSigns{"<=", ">=", "="};
-
-std::string call_text(const std::string& name, const GroundAtom& atom) {
-  data::Symbols symbols;
-  std::vector<data::Constant> constants;
-  constants.reserve(atom.arguments.size());
-  for (const auto& argument : atom.arguments) constants.push_back(symbols.intern(argument));
-  return data::atom_text(name, constants, symbols);
-}
 
 std::string readable_clause(const GroundRule& clause, const rules::Schema& schema) {
   std::vector<std::string> body;
@@ -29,25 +22,16 @@ std::string readable_clause(const GroundRule& clause, const rules::Schema& schem
   return fmt::format("{}{}{}", fmt::join(body, " & "), body.empty() ? "" : " -> ", fmt::join(head, " | "));
 }
 
-/// As Java prints a 32-bit float: 1.0, 0.33333334, 1.0E-5.
 std::string java_float(double number) {
-  const auto value = static_cast<float>(number + 0.0);
-  const std::string shortest = fmt::format("{}", value);
-  const auto with_point = [](const std::string& digits) {
-    return digits.find('.') == std::string::npos ? digits + ".0" : digits;
-  };
-  if (!std::isfinite(value)) return value < 0 ? "-Infinity" : "Infinity";
-  if (value == 0 || (std::abs(value) >= 1e-3F && std::abs(value) < 1e7F)) return with_point(shortest);
-  std::string digits = fmt::format("{:.8e}", std::stod(shortest));
-  const std::size_t exponent = digits.find('e');
-  const std::size_t last = std::max(digits.find_last_not_of('0', exponent - 1), digits.find('.') + 1);
-  return fmt::format("{}E{}", digits.substr(0, last + 1), std::stoi(digits.substr(exponent + 1)));
+  std::string text;
+  append_java_float(number, text);
+  return text;
 }
 
 }  // namespace
 
 std::string readable_text(const GroundAtom& atom, const rules::Schema& schema) {
-  return call_text(schema[atom.predicate].name, atom);
+  return data::atom_text(schema[atom.predicate].name, atom.arguments);
 }
 
 std::string readable_text(const GroundRule& ground_rule, const rules::Schema& schema) {
@@ -72,7 +56,7 @@ std::string psl_lines(const GroundRule& ground_rule, const rules::Schema& schema
   const std::string start = fmt::format("{}\t{}\t", rule.weight ? java_float(weight) : ".", rule.squared);
   std::vector<std::string> parts;
   for (const auto& atom : ground_rule.atoms) {
-    const std::string text = call_text(schema[atom.predicate].upper_name(), atom);
+    const std::string text = data::atom_text(schema[atom.predicate].upper_name(), atom.arguments);
     if (linear != nullptr) {
       parts.push_back(fmt::format("{} * {}", java_float(atom.coefficient), text));
     } else {

@@ -8,11 +8,6 @@ namespace {
 /// A sum that never has more atoms than this tests each of them against its filters.
 constexpr std::uint32_t kShortSum = 32;
 
-bool is_counted(const rules::Linear& linear, std::size_t variable) {
-  const auto counts = [&](const rules::Summand& summand) { return summand.coefficient.counts(variable); };
-  return linear.constant.counts(variable) || std::ranges::any_of(linear.summands, counts);
-}
-
 }  // namespace
 
 Summation::Summation(Query& query, std::uint32_t atom) : atom_(atom) {
@@ -22,7 +17,7 @@ Summation::Summation(Query& query, std::uint32_t atom) : atom_(atom) {
     const std::uint32_t slot = pattern.slots[position];
     variables_.push_back({position, slot, Filter(query, slot)});
     filtered_ |= !variables_.back().filter.empty();
-    counted_ |= is_counted(*query.linear, slot);
+    counted_ |= query.linear->counts(slot);
   }
   // Where filters can empty a rule, absent atoms decide whether there is a ground rule at all.
   const bool decisive =

@@ -28,7 +28,7 @@ std::string_view last_shown(std::string_view text) {
 
 }  // namespace
 
-std::string Excerpt::caret() const {
+void Excerpt::fail(std::string_view message) const {
   std::string_view before = text.substr(0, offset);
   before.remove_prefix(before.find_last_of("\r\n") + 1);
   const std::string_view after = text.substr(offset, text.find_first_of("\r\n", offset) - offset);
@@ -36,7 +36,7 @@ std::string Excerpt::caret() const {
   const auto indent = count_characters(line);
   line += fmt::format("{}{}", first_shown(after), after.size() > kShownBytes ? "..." : "");
   std::replace_if(line.begin(), line.end(), is_control, ' ');
-  return fmt::format("\n  {}\n  {}^", line, std::string(indent, ' '));
+  throw InputError(where, "{}\n  {}\n  {}^", message, line, std::string(indent, ' '));
 }
 
 Places::Places(std::string_view text, Location start) : text_(text), start_(std::move(start)) {

@@ -41,6 +41,11 @@ bool Coefficient::counts(std::size_t summed_variable) const {
   return std::ranges::any_of(operands, [&](const Coefficient& operand) { return operand.counts(summed_variable); });
 }
 
+bool Linear::counts(std::size_t summed_variable) const {
+  const auto scales = [&](const Summand& summand) { return summand.coefficient.counts(summed_variable); };
+  return constant.counts(summed_variable) || std::ranges::any_of(summands, scales);
+}
+
 std::vector<const Atom*> Rule::atoms() const {
   std::vector<const Atom*> atoms;
   if (const auto* clause = std::get_if<Clause>(&body)) {

@@ -2,6 +2,8 @@
 
 #include <charconv>
 
+#include "deephinge/base/text.hpp"
+
 namespace deephinge::rules {
 namespace {
 
@@ -112,7 +114,7 @@ PredicateId Scope::predicate(const Node& atom) const {
     source_.fail(atom.token, "the predicate {} is not declared{}", quote(atom.token), schema_.suggest(atom.token));
   }
   if (const std::size_t arity = schema_[*id].arity(); arity != atom.children.size()) {
-    source_.fail(atom.token, "{} takes {} argument{}; found {}", schema_[*id].name, arity, arity == 1 ? "" : "s",
+    source_.fail(atom.token, "{} takes {}; found {}", schema_[*id].name, counted(arity, "argument"),
                  atom.children.size());
   }
   return *id;

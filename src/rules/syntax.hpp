@@ -77,9 +77,7 @@ struct Source {
   template <class... Arguments>
   [[noreturn]] void fail(std::string_view token, fmt::format_string<Arguments...> format,
                          Arguments&&... arguments) const {
-    const Excerpt excerpt = place(token);
-    throw InputError(excerpt.where, "{}{}", fmt::format(format, std::forward<Arguments>(arguments)...),
-                     excerpt.caret());
+    place(token).fail(fmt::format(format, std::forward<Arguments>(arguments)...));
   }
 };
 

@@ -1,13 +1,16 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <sys/stat.h>
 #include <numeric>
 
+#include "deephinge/base/control_groups.hpp"
 #include "deephinge/base/error.hpp"
 #include "deephinge/base/file.hpp"
 #include "deephinge/base/hash.hpp"
 #include "deephinge/base/random.hpp"
 #include "deephinge/base/suggest.hpp"
+#include "deephinge/base/text.hpp"
 #include "support/files.hpp"
 
 namespace deephinge {
@@ -39,6 +42,33 @@ TEST(AtomicFile, LeavesTheOldContentUnlessCommitted) {
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path()), {}), 1);
   write_file(path, "new", AtomicFile::Sync::yes);
   EXPECT_EQ(read_file(path), "new");
+}
+
+TEST(AtomicFile, NeverTakesThePlaceOfAPipeAStreamOrAFolder) {
+  const test::Scratch scratch;
+  ASSERT_EQ(mkfifo((scratch / "pipe").c_str(), 0600), 0);
+  std::filesystem::create_symlink("/proc/self/fd/1", scratch / "stream");
+  std::filesystem::create_directory(scratch / "folder");
+  for (const char* name : {"pipe", "stream", "folder"}) {
+    EXPECT_THAT([&] { write_file(scratch / name, "text"); }, ThrowsMessage<InputError>(HasSubstr("name a file")));
+  }
+  EXPECT_TRUE(is_fifo(scratch / "pipe"));
+}
+
+TEST(JavaFloat, IsSpeltAsFloatToStringSpellsIt) {
+  std::string text;
+  for (const double number : {-0.0, 1.0, -12.0, 1.0 / 3, 0.001, 9.5e-4, -1e-10, 9999999.0, 1e7, 1.5e20, 1e300}) {
+    append_java_float(number, text += ' ');
+  }
+  EXPECT_EQ(text, " 0.0 1.0 -12.0 0.33333334 0.001 9.5E-4 -1.0E-10 9999999.0 1.0E7 1.5E20 Infinity");
+}
+
+TEST(ControlGroups, AreThoseOfTheControllerAndAllAboveThem) {
+  const test::Scratch scratch;
+  const auto membership = scratch.write("cgroup", "5:cpuset:/other\n4:cpu,cpuacct:/job\n0::/slice/a:b\n");
+  EXPECT_THAT(control_group_folders("cpu", membership),
+              testing::ElementsAre("/sys/fs/cgroup/cpu", "/sys/fs/cgroup/cpu/job", "/sys/fs/cgroup",
+                                   "/sys/fs/cgroup/slice", "/sys/fs/cgroup/slice/a:b"));
 }
 
 TEST(ReadFile, InflatesGzipAndRefusesItsFirstHalf) {

@@ -29,8 +29,8 @@ TEST(Database, NumbersVariablesThenDeepAtomsThenSymbolicObservations) {
   EXPECT_EQ(std::tuple(example.variables(), example.deep_inputs(), example.inputs()), std::tuple(4, 2, 3));
   std::vector<std::string> names;
   for (std::uint32_t column = 0; column < 7; ++column) {
-    names.push_back(example.text(AtomId{column}));
     const AtomName atom = example.atom(AtomId{column});
+    names.push_back(data::atom_text(model.schema[atom.predicate].name, atom.arguments, model.symbols));
     EXPECT_EQ(example.find(atom.predicate, atom.arguments).value_or(Entry{}).column, AtomId{column});
   }
   EXPECT_THAT(

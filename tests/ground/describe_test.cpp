@@ -12,14 +12,13 @@ std::vector<std::string> described(const Model& model, std::string_view text, co
   return lines;
 }
 
-TEST(Describe, SelectsByRuleOrByRow) {
+TEST(Describe, SelectsByRow) {
   const Model model = cue_model();
   const char* text = "1: Cue(X) -> Lit(X) | Aux(X)\n 1: !Lit('a')\n 2 * Lit(+X) >= Cue('a') + 0.5 .";
   const std::vector<std::string> all{"0 0 Cue('a') -> Lit('a') | Aux('a')", "1 0 Cue('b') -> Lit('b') | Aux('b')",
                                      "2 1 !Lit('a')",
                                      "3 2 2 * Lit('a') + 2 * Lit('b') + 2 * Lit('c') - Cue('a') >= 0.5"};
   EXPECT_EQ(described(model, text), all);
-  EXPECT_THAT(described(model, text, {.rule = RuleId{1}}), ElementsAre(all[2]));
   EXPECT_THAT(described(model, text, {.rows = std::vector{RowId{3}, RowId{1}}}), ElementsAre(all[1], all[3]));
 }
 

@@ -76,7 +76,8 @@ inline std::vector<std::string> row_texts(const Database& database, const solve:
   for (std::size_t row = 0; row < program.rows(); ++row) {
     std::map<std::string, double> terms;
     for (std::size_t term = program.starts[row]; term < program.starts[row + 1]; ++term) {
-      std::string atom = database.text(program.columns[term]);
+      const auto [predicate, arguments] = database.atom(program.columns[term]);
+      std::string atom = data::atom_text(database.schema()[predicate].name, arguments, database.symbols());
       std::erase_if(atom, [](char letter) { return letter == '\'' || letter == ' '; });
       EXPECT_TRUE(terms.emplace(atom, program.coefficients[term]).second) << atom << " is in a row twice";
     }

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "deephinge/base/text.hpp"
 #include "deephinge/project/report.hpp"
 #include "findings.hpp"
 
@@ -21,9 +22,9 @@ struct Section {
 
 std::string introduction(const ReproduceOptions& options) {
   auto text = fmt::format(
-      "Percent of {} test sums right after training on {} additions: mean ± deviation over {} split{}, and the time of "
+      "Percent of {} test sums right after training on {} additions: mean ± deviation over {}, and the time of "
       "a run. The published times are from other hardware.",
-      kTestAdditions, kTrainingAdditions, options.splits, options.splits == 1 ? "" : "s");
+      kTestAdditions, kTrainingAdditions, counted(options.splits, "split"));
   for (const auto& [name, option] : options.settings) text += fmt::format(" Changed: {}={}.", name, option.value);
   return text;
 }

@@ -46,7 +46,6 @@ class Facts {
   Facts() = default;
   explicit Facts(const rules::Schema& schema);
 
-  std::size_t predicates() const { return tables_.size() / kPartitions.size(); }
   Table& at(PredicateId predicate, Partition partition) { return tables_[slot(predicate, partition)]; }
   const Table& at(PredicateId predicate, Partition partition) const { return tables_[slot(predicate, partition)]; }
 
@@ -67,5 +66,6 @@ class Facts {
 
 /// An atom as a rule would spell it: Knows('a', 'b').
 std::string atom_text(std::string_view predicate, std::span<const Constant> arguments, const Symbols& symbols);
+std::string atom_text(std::string_view predicate, std::span<const std::string> arguments);
 
 }  // namespace deephinge::data

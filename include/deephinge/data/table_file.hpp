@@ -83,6 +83,8 @@ class TableFile {
   std::vector<std::string_view> pieces() const;
   /// Where a line of the body is. Takes time in proportion to its offset.
   Location where(std::string_view line) const;
+  /// Throws InputError about that line.
+  [[noreturn]] void refuse(std::string_view line, std::string_view problem) const;
 
  private:
   std::string name_;

@@ -79,8 +79,6 @@ class Database {
 
   std::optional<Entry> find(PredicateId predicate, std::span<const data::Constant> arguments) const;
   AtomName atom(AtomId column) const;
-  /// The column's atom as a rule would spell it.
-  std::string text(AtomId column) const;
 
   /// For the module's own use: a predicate's rows, and what stands for one of them.
   const Relation& relation(PredicateId predicate) const { return *parts_[index(predicate)].relation; }

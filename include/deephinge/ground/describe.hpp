@@ -29,7 +29,6 @@ struct GroundRule {
 
 struct Selection {
   bool skip_missing_targets = false;  ///< As it was for ground().
-  std::optional<RuleId> rule;         ///< Only this rule's ground rules.
   /// Only these rows, in any order.
   std::optional<std::vector<RowId>> rows;
   /// Also the ground rules that PSL keeps although nothing can violate them. They have no row.

@@ -16,8 +16,8 @@ struct Excerpt {
   std::string_view text;
   std::size_t offset = 0;
 
-  /// Two indented lines, each after a newline: the place's line, shortened if it is long, and a caret under the place.
-  std::string caret() const;
+  /// Throws InputError with the message, the place's line, shortened if it is long, and a caret under the place.
+  [[noreturn]] void fail(std::string_view message) const;
 };
 
 /// Lines end with LF, CRLF or CR, and columns count characters. The text must outlive this object.

@@ -85,6 +85,9 @@ struct Linear {
   Coefficient constant;
   std::vector<Comparison> conditions;  ///< All must hold.
   std::vector<Filter> filters;
+
+  /// Whether any coefficient depends on the size of this variable's sum.
+  bool counts(std::size_t summed_variable) const;
 };
 
 struct Rule {

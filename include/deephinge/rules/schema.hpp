@@ -11,6 +11,8 @@
 
 namespace deephinge::rules {
 
+inline constexpr std::size_t kMaxArity = 63;
+
 /// How an argument's constants are spelt and ordered.
 enum class ArgumentType { text, integer, real };
 

@@ -28,9 +28,7 @@ struct Value {
 
   template <class... Arguments>
   [[noreturn]] void fail(fmt::format_string<Arguments...> format, Arguments&&... arguments) const {
-    const auto excerpt = places->at(offset);
-    throw InputError(excerpt.where, "{}{}", fmt::format(format, std::forward<Arguments>(arguments)...),
-                     excerpt.caret());
+    places->at(offset).fail(fmt::format(format, std::forward<Arguments>(arguments)...));
   }
   [[noreturn]] void fail_expecting(std::string_view expected) const;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "deephinge/base/text.hpp"
 #include "deephinge/rules/places.hpp"
 
 namespace deephinge::project {
@@ -66,9 +67,7 @@ std::vector<data::Constant> NamedAtom::constants(const data::Symbols& symbols) c
 }
 
 std::string NamedAtom::text(const rules::Schema& schema) const {
-  data::Symbols symbols;
-  for (const auto& argument : arguments) symbols.intern(argument);
-  return data::atom_text(schema[predicate].name, constants(symbols), symbols);
+  return data::atom_text(schema[predicate].name, arguments);
 }
 
 NamedAtom parse_atom(std::string_view text, const rules::Schema& schema) {
@@ -83,8 +82,8 @@ NamedAtom parse_atom(std::string_view text, const rules::Schema& schema) {
   if (!id) throw InputError("unknown predicate {}{}", rules::quote(name), schema.suggest(name));
   const auto& predicate = schema[*id];
   if (arguments->size() != predicate.arity()) {
-    throw InputError("{} takes {} argument{}; found {}", predicate.name, predicate.arity(),
-                     predicate.arity() == 1 ? "" : "s", arguments->size());
+    throw InputError("{} takes {}; found {}", predicate.name, counted(predicate.arity(), "argument"),
+                     arguments->size());
   }
   for (std::size_t i = 0; i < predicate.arity(); ++i) {
     const auto canonical = rules::canonical_constant((*arguments)[i], predicate.types[i]);

@@ -1,6 +1,7 @@
 // An explanation for people to read.
 #include <array>
 
+#include "deephinge/base/text.hpp"
 #include "deephinge/project/explain.hpp"
 
 namespace deephinge::project {
@@ -13,8 +14,6 @@ std::string value_text(const AtomValue& atom) {
   return fmt::format("{} = {:.4f}, {}{}", atom.text, atom.value + 0.0, name(atom.origin),
                      atom.origin == AtomValue::Origin::predicted ? " by a network" : "");
 }
-
-std::string count_text(std::size_t count) { return fmt::format("{} ground rule{}", count, count == 1 ? "" : "s"); }
 
 std::string push_text(const Push& push) {
   auto rule = push.ground_rule;
@@ -29,7 +28,8 @@ std::string push_text(const Push& push) {
 
 std::string pushes_text(const Pushes& pushes, const char* way) {
   if (pushes.count == 0) return fmt::format("\nNothing pushes it {}.\n", way);
-  auto text = fmt::format("\nPushed {} by {}, with force {:.4g}:\n", way, count_text(pushes.count), pushes.force);
+  auto text =
+      fmt::format("\nPushed {} by {}, with force {:.4g}:\n", way, counted(pushes.count, "ground rule"), pushes.force);
   for (const auto& push : pushes.strongest) text += push_text(push);
   if (pushes.count > pushes.strongest.size()) {
     text += fmt::format("{:13}and {} more\n", "", pushes.count - pushes.strongest.size());
@@ -46,7 +46,7 @@ std::string explanation_text(const Explanation& explanation) {
   if (explanation.atom.origin == AtomValue::Origin::observed) return text + "; no rule can move it\n";
   text += explanation.decoded ? fmt::format("; decoding then made it {:.4g}\n", *explanation.decoded) : "\n";
   text += pushes_text(explanation.up, "up") + pushes_text(explanation.down, "down");
-  if (explanation.idle > 0) text += fmt::format("\nWithout force: {}.\n", count_text(explanation.idle));
+  if (explanation.idle > 0) text += fmt::format("\nWithout force: {}.\n", counted(explanation.idle, "ground rule"));
   return text;
 }
 
