@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <filesystem>
 #include <numeric>
 #include <utility>
 
@@ -38,6 +39,8 @@ std::string encode_failure(const std::exception_ptr& failure) {
   try {
     std::rethrow_exception(failure);
   } catch (const InputError& error) {
+    return std::string("I") + error.what();
+  } catch (const std::filesystem::filesystem_error& error) {
     return std::string("I") + error.what();
   } catch (const SolveError& error) {
     return std::string("S") + error.what();

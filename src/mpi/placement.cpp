@@ -16,6 +16,9 @@
 #include <set>
 #include <sstream>
 
+#include "deephinge/base/control_groups.hpp"
+#include "deephinge/base/text.hpp"
+
 namespace deephinge::mpi {
 namespace {
 
@@ -37,52 +40,51 @@ void bind_to(std::span<const int> processors) {
   sched_setaffinity(0, sizeof mask, &mask);
 }
 
-/// Whether Open MPI bound this process without being asked to. What the user asks for arrives in these variables.
-bool bound_by_default() {
-  const auto is_set = [](const char* name) { return std::getenv(name) != nullptr; };
-  return is_set("OMPI_MCA_orte_bound_at_launch") &&
-         std::ranges::none_of(std::array{"OMPI_MCA_hwloc_base_binding_policy", "OMPI_MCA_rmaps_base_mapping_policy",
-                                         "OMPI_MCA_hwloc_base_cpu_set", "OMPI_MCA_hwloc_base_cpu_list",
-                                         "OMPI_MCA_rmaps_rank_file_path", "OMPI_MCA_orte_rankfile"},
-                              is_set);
-}
-
-/// The tightest limit on processor time, in processors, of this process's control groups and their parents.
-std::optional<double> processor_quota() {
-  std::optional<double> tightest;
-  const auto consider = [&](std::istream&& quota_file, std::istream* period_file) {
-    double quota = 0;
-    double period = 0;
-    if (quota_file >> quota && (period_file != nullptr ? *period_file : quota_file) >> period && quota > 0) {
-      tightest = std::min(tightest.value_or(quota / period), quota / period);
-    }
-  };
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const bool unified = line.starts_with("0::");
-    if (!unified && line.find(":cpu:") == std::string::npos && line.find(":cpu,") == std::string::npos) continue;
-    for (std::filesystem::path group = line.substr(line.find('/'));; group = group.parent_path()) {
-      const auto folder =
-          std::filesystem::path(unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/cpu") / group.relative_path();
-      std::ifstream period(folder / "cpu.cfs_period_us");
-      consider(std::ifstream(folder / (unified ? "cpu.max" : "cpu.cfs_quota_us")), unified ? nullptr : &period);
-      if (!group.has_relative_path()) break;
-    }
-  }
-  return tightest;
-}
-
-std::string first_line_of(const char* path) {
+std::string first_line_of(const std::filesystem::path& path) {
   std::string line;
   std::getline(std::ifstream(path), line);
   return line;
 }
 
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+/// Whether Open MPI bound this process without being asked to. Version 4 passes on what the user asks for in variables.
+/// Version 5 does not, so only mpirun's own children can tell, from its command line.
+bool bound_by_default() {
+  const auto is_set = [](const char* name) { return std::getenv(name) != nullptr; };
+  constexpr std::array kRequests{"OMPI_MCA_hwloc_base_binding_policy",    "OMPI_MCA_rmaps_base_mapping_policy",
+                                 "OMPI_MCA_hwloc_base_cpu_set",           "OMPI_MCA_hwloc_base_cpu_list",
+                                 "OMPI_MCA_rmaps_rank_file_path",         "OMPI_MCA_orte_rankfile",
+                                 "PRTE_MCA_hwloc_default_binding_policy", "PRTE_MCA_rmaps_default_mapping_policy",
+                                 "PRTE_MCA_hwloc_default_cpu_list"};
+  if (std::ranges::any_of(kRequests, is_set)) return false;
+  if (!is_set("PRTE_LAUNCHED")) return is_set("OMPI_MCA_orte_bound_at_launch");
+  return processors_of(0) != processors_of(getppid()) &&
+         leaves_binding_to_default(first_line_of(fmt::format("/proc/{}/cmdline", getppid())));
+}
+
+/// The tightest limit on processor time, in processors, of this process's control groups.
+std::optional<double> processor_quota() {
+  std::optional<double> tightest;
+  for (const auto& folder : control_group_folders("cpu")) {
+    // Either version of the interface gives a quota and then its period.
+    std::istringstream numbers(fmt::format("{} {} {}", first_line_of(folder / "cpu.max"),
+                                           first_line_of(folder / "cpu.cfs_quota_us"),
+                                           first_line_of(folder / "cpu.cfs_period_us")));
+    if (double quota = 0, period = 0; numbers >> quota >> period && quota > 0) {
+      tightest = std::min(tightest.value_or(HUGE_VAL), quota / period);
+    }
+  }
+  return tightest;
 }
 
 }  // namespace
+
+bool leaves_binding_to_default(std::string_view command) {
+  const auto has = [&](const char* part) { return command.find(part) != std::string_view::npos; };
+  return command.starts_with("prterun") &&
+         std::ranges::none_of(std::array{"-bind-to", "-map-by", "-cpu-list", "-cpu-set", "-cpus-per", "-rankfile",
+                                         "binding_policy", "mapping_policy", "cpu_list"},
+                              has);
+}
 
 int fair_threads(std::span<const int> own, std::span<const std::vector<int>> node, std::optional<double> quota) {
   double share = 0;
@@ -98,7 +100,7 @@ Placement place(Group& group, int threads) {
   // Containers on one machine have different host names but share its cores, and its boot id.
   const auto machines = group.exchange(first_line_of("/proc/sys/kernel/random/boot_id"));
   const auto& machine = machines[group.rank()];
-  if (bound_by_default()) {
+  if (group.maximum(bound_by_default() ? 1 : 0) > 0) {
     const auto allowed = processors_of(getppid());
     const std::size_t ranks = std::ranges::count(machines, machine);
     const std::size_t place = std::count(machines.begin(), machines.begin() + group.rank(), machine);

@@ -7,6 +7,13 @@ namespace {
 
 using Masks = std::vector<std::vector<int>>;
 
+TEST(Binding, IsTheDefaultUnlessTheLauncherWasToldOtherwise) {
+  EXPECT_TRUE(leaves_binding_to_default("prterun -n 2 deephinge train model.yaml"));
+  EXPECT_FALSE(leaves_binding_to_default("prterun -n 2 --bind-to core deephinge train model.yaml"));
+  EXPECT_FALSE(leaves_binding_to_default("prterun --map-by ppr:1:package deephinge train model.yaml"));
+  EXPECT_FALSE(leaves_binding_to_default("prted --prtemca ess env"));
+}
+
 TEST(FairThreads, AreTheRanksOwnProcessors) {
   const Masks node{{0, 1, 2}, {3}};
   EXPECT_EQ(fair_threads(node[0], node, {}), 3);

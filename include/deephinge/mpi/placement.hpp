@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "deephinge/mpi/group.hpp"
@@ -20,6 +21,9 @@ struct Placement {
 /// they are bound again, to equal parts of what the launcher may use. `threads` above 0 overrides the count.
 /// Call it before any parallel work.
 Placement place(Group& group, int threads);
+
+/// Whether a command line is that of Open MPI 5's mpirun, and says nothing of where ranks run.
+bool leaves_binding_to_default(std::string_view command);
 
 /// The threads for a rank that may run on `own`, beside all its node's ranks (itself included) and within a quota of
 /// processor time. A processor that several ranks may use counts in part for each.
