@@ -13,7 +13,7 @@ from deephinge import _core
 from deephinge._adaptor import Adaptor, ExternalNetwork
 from deephinge._data import Data, atoms_of, tables_of
 from deephinge._declaring import model_text, require_external, setting_texts
-from deephinge._messages import InputError, warn
+from deephinge._messages import InputError
 from deephinge._results import AtomValue, Explanation, Fit, Prediction, Push, Record
 from deephinge.neupsl import find_deep_model
 
@@ -75,7 +75,7 @@ class Model:
 
     @property
     def weights(self) -> list[float]:
-        """As written, learned or assigned."""
+        """As written, taken from `start_from`, learned or assigned."""
         return self._of_weighted_rules(self._core.weights())
 
     @weights.setter
@@ -121,12 +121,6 @@ class Model:
         """Finds the most probable values of the targets, and scores them against any truth."""
         text, tables = self._core.predict(self._call({split: data}, settings, progress), _split(split))
         summary = json.loads(text)
-        for name, meaning in (
-            ("untouched_targets", "targets are in no ground rule that can be violated, and are 0"),
-            ("undecoded", "examples could not be decoded, and keep their continuous values"),
-        ):
-            if summary["inference"][name] > 0 and _core.rank() == 0:
-                warn(f"{summary['inference'][name]} {meaning}")
         figures = {name: summary[name] for name in ("energy", "gap", "max_violation", "metrics", "seconds")}
         return Prediction(**figures, atoms={name: atoms_of(table) for name, table in tables.items()})
 
@@ -134,6 +128,8 @@ class Model:
         self, atom: str, data: Source = None, *, split: SplitName = "test", most: int = 10, **settings: Any
     ) -> Explanation:
         """The ground rules that push an atom such as "Knows(a, b)" up and down, the `most` strongest each way."""
+        if most < 0:
+            raise InputError(f"most must be a whole number from 0; found {most}")
         call = self._call({split: data}, settings)
         found, decoded, up, down, text = self._core.explain(call, atom, _split(split), most)
         return Explanation(AtomValue(*found), decoded, _pushes(up), _pushes(down), text)

@@ -23,6 +23,12 @@ project::Options options_of(const SettingTexts& settings) {
   return options;
 }
 
+/// For a model that has parameters of its own, so that another run's would be ignored.
+void refuse_start(const Call& call) {
+  if (!call.settings.contains("start-from")) return;
+  throw InputError("start_from: this model already has its parameters; give it to fit, or to a new model");
+}
+
 /// A network's size follows its features, which may differ from call to call.
 void require_same_tensors(const Project& now, const Project& trained) {
   const auto same = [](const neural::Tensor& left, const neural::Tensor& right) {
@@ -75,18 +81,23 @@ Model::Model(const std::filesystem::path& path, const std::optional<Declaration>
   run_together("Model", call.session, [&](const Context& context) {
     const bool stored = !declared && project::is_trained_model(path);
     if (stored) {
+      refuse_start(call);
       recipe_ = project::load_recipe(path);
     } else if (declared) {
       recipe_.text = {project::ModelText::Format::json, path, declared->first, declared->second};
     } else {
-      recipe_.text = project::read_config(path, context.warn, options_of(call.settings)).source;
+      recipe_.text =
+          project::read_config(std::filesystem::absolute(path), context.warn, options_of(call.settings)).source;
     }
     recipe_.overrides = overrides(call).options;
-    if (call.dataset) recipe_.dataset = *call.dataset;
+    if (call.dataset) recipe_.dataset = std::filesystem::absolute(*call.dataset);
     config_ = parse(call, context);
+    const auto earlier = project::resolve_settings(config_, Phase::learn, overrides(call), context.warn).earlier_run();
     rules_ = config_.common.rules;
     std::ranges::copy(config_[Phase::learn].rules, std::back_inserter(rules_));
     rules::drop_repeated_rules(rules_, context.warn);
+    first_weights_ = learn::written_weights(rules_);
+    if (!stored && !earlier.empty()) project::adopt_weights(earlier, rules_, first_weights_);
     if (stored) load(path, call, context);
     recipe_.text = config_.source;
   });
@@ -113,25 +124,19 @@ void Model::keep(Project project, learn::Parameters parameters) {
   weights_ = std::move(parameters.weights);
 }
 
-std::vector<double> Model::weights() const { return weights_.value_or(learn::written_weights(rules_)); }
+std::vector<double> Model::weights() const { return weights_.value_or(first_weights_); }
 
 void Model::set_weights(std::vector<double> weights) {
   require_weights(rules_, weights);
   weights_ = std::move(weights);
 }
 
-/// Stored settings were checked when they were given, and PSL's command line lets unknown ones pass.
 project::Overrides Model::overrides(const Call& call) const {
-  auto options = options_of(call.settings);
-  options.insert(recipe_.overrides.begin(), recipe_.overrides.end());
-  return {options, false};
+  return project::on_top_of({options_of(call.settings)}, recipe_.overrides);
 }
 
 project::Config Model::parse(const Call& call, const Context& context) const {
   auto config = project::parse_config(recipe_.text, context.warn, overrides(call).options);
-  auto without_overrides = config;
-  without_overrides.common.options.clear();
-  project::resolve_settings(without_overrides, Phase::learn, {options_of(call.settings)}, context.warn);
   for (const auto& name : call.replaced) {
     const auto found = config.networks.find(name);
     if (found == config.networks.end()) throw InputError("the model has no network '{}' to replace", name);
@@ -141,16 +146,16 @@ project::Config Model::parse(const Call& call, const Context& context) const {
   return config;
 }
 
-Project Model::open(const Call& call, const Context& context) const {
+Project Model::open(const Call& call, const Context& context, std::optional<Phase> only) const {
   const auto foreign = foreign_networks(call.find_network);
   if (call.tables.empty()) {
-    return {parse(call, context), overrides(call), call.dataset.value_or(recipe_.dataset), context, foreign};
+    return {parse(call, context), overrides(call), call.dataset.value_or(recipe_.dataset), context, foreign, only};
   }
   const auto source = [&](const project::Config& config) {
     std::optional<Callback> callback(std::in_place);
     auto given = given_data(call.tables, config.schema);
     callback.reset();
-    return project::listed_data(config, context.warn, std::move(given));
+    return project::listed_data(config, context.warn, std::move(given), only);
   };
   return {parse(call, context), overrides(call), source, context, foreign};
 }
@@ -213,20 +218,18 @@ std::pair<std::string, nb::dict> Model::predict(const Call& call, data::Split sp
   std::string json;
   nb::dict tables;
   const bool learned = weights_.has_value();
+  if (learned) refuse_start(call);
   run_together("predict", call.session, [&](const Context& context) {
     const Stopwatch clock;
-    const auto project = open(call, context);
+    const auto project = open(call, context, project::phase_of(split));
     require_split(project, split);
     project::Summary summary{.seconds = {.load = clock.seconds()}};
     const auto now = parameters(project, context.group, false);
-    const project::Predictor predictor(project, Phase::infer, split, learned || project::starts_from_a_run(project),
-                                       context);
+    const project::Predictor predictor(project, Phase::infer, split, learned, context);
     const auto& shard = predictor.shard();
     if (shard.plan.examples == 0) throw InputError("there is nothing to predict: the data has no targets or entities");
-    summary.seconds.load += shard.load_seconds;
-    summary.seconds.ground += shard.ground_seconds;
-    const auto progress = [&](double done) { context.report({"inferring", done}); };
-    const auto inference = predictor.infer(now, summary.seconds, {.progress = progress});
+    project::count_loading(shard, summary.seconds);
+    const auto inference = predictor.predict(now, summary.seconds);
     project::require_optimal(summary.certificate.emplace(inference.certificate));
     summary.metrics = predictor.evaluate(inference, [&](PredicateId id, const data::Table& table) {
       const nb::gil_scoped_acquire gil;
@@ -241,8 +244,9 @@ project::Explanation Model::explain(const Call& call, const std::string& atom,
                                     const project::ExplainOptions& options) const {
   project::Explanation explanation;
   const bool learned = weights_.has_value();
+  if (learned) refuse_start(call);
   run_alone(call.session, [&](const Context& context) {
-    const auto project = open(call, context);
+    const auto project = open(call, context, project::phase_of(options.split));
     const auto now = parameters(project, context.group, false);
     explanation = project::explain(project, learned ? std::optional(now) : std::nullopt, atom, options, context);
   });
@@ -268,7 +272,7 @@ void Model::save(const Call& call, const std::filesystem::path& path) const {
   run_alone(call.session, [&](const Context& context) {
     std::optional<Project> untrained;
     const auto& project = trained_ ? trained_->project : untrained.emplace(open(call, context));
-    project::save_model(path, project, parameters(project, context.group, false));
+    project::save_model(path, project, parameters(project, context.group, false), recipe_.overrides);
   });
 }
 

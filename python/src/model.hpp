@@ -39,8 +39,9 @@ class Model {
   std::vector<double> weights() const;
   void set_weights(std::vector<double> weights);
 
-  /// Needs no GIL.
-  project::Project open(const Call& call, const project::Context& context) const;
+  /// Needs no GIL. With `only`, no other phase's listed files are read.
+  project::Project open(const Call& call, const project::Context& context,
+                        std::optional<project::Phase> only = {}) const;
 
   /// Loads a split, and gives the rows of each predicate's observations, targets, truth and entities.
   std::vector<std::size_t> count_facts(const Call& call, data::Split split) const;
@@ -70,6 +71,7 @@ class Model {
   project::Recipe recipe_;
   project::Config config_;
   std::vector<rules::Rule> rules_;
+  std::vector<double> first_weights_;           ///< As written, or of the run that it starts from.
   std::optional<std::vector<double>> weights_;  ///< Once they are learned or set. Guarded by the GIL.
   std::optional<Trained> trained_;
 };

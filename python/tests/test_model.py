@@ -138,3 +138,40 @@ def test_doubts_are_warnings_at_the_line_of_the_call():
         warnings.simplefilter("error")
         with pytest.raises(deephinge.DeepHingeWarning):
             Model(LIKING + LIKING[:1], ["Knows/2", "Likes/2"])
+
+
+def test_a_target_in_no_rule_is_a_warning():
+    with pytest.warns(deephinge.DeepHingeWarning, match="2 targets are in no ground rule"):
+        Model(LIKING[:1], ["Knows/2", "Likes/2"]).predict(Data(targets=FRIENDS.targets))
+
+
+def test_predicting_needs_no_training_file(tmp_path):
+    listed = {"targets": {"learn": [tmp_path / "lost.tsv"], "infer": [["ann"]]}}
+    assert Model(["1: Lit(X) = 0.25 ^2"], {"Lit/1": listed}).predict()["Lit"].values == pytest.approx([0.25])
+
+
+def test_a_saved_model_has_the_settings_of_its_constructor_and_not_of_a_call(tmp_path):
+    model = classifier(epochs=2, batch=0)
+    model.fit(labelled(), epochs=5)
+    model.save(tmp_path / "model.h5")
+    assert Model.load(tmp_path / "model.h5").fit(labelled()).steps == 2
+
+
+def test_a_run_to_start_from_gives_the_weights_or_is_refused(tmp_path):
+    earlier, path = liking(), tmp_path / "earlier.h5"
+    earlier.weights = [0.25, 4]
+    earlier.save(path)
+    assert liking(start_from=path).weights == [0.25, 4]
+    with pytest.raises(InputError, match="already has its parameters"):
+        earlier.predict(FRIENDS, start_from=path)
+    with pytest.raises(InputError, match="already has its parameters"):
+        Model.load(path, start_from=path)
+
+
+def test_a_model_finds_its_files_after_a_change_of_folder(tmp_path, monkeypatch):
+    (tmp_path / "lit.tsv").write_text("ann\n")
+    (tmp_path / "model.yaml").write_text("{rules: ['1: Lit(X)'], predicates: {Lit/1: {targets: lit.tsv}}}")
+    monkeypatch.chdir(tmp_path)
+    model = Model.load("model.yaml")
+    monkeypatch.chdir(tmp_path.parent)
+    assert model.predict()["Lit"].to_dict() == pytest.approx({("ann",): 1})

@@ -40,9 +40,9 @@ Invocation parse_arguments(std::vector<std::string> arguments, const project::Pr
   add_inspect_commands(commands);
   add_export_command(commands);
   add_reproduce_command(commands);
-  app.add_subcommand("settings", "List the settings, with their defaults")->callback([&] {
-    invocation.text = project::settings_reference();
-  });
+  auto& settings = *app.add_subcommand("settings", "List the settings, with their defaults");
+  settings.callback([&] { invocation.text = project::settings_reference(); });
+  commands.add_threads(settings);
   add_psl_options(commands);
 
   if (arguments.empty()) throw InputError("no command was given\n{}", app.help());

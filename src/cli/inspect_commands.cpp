@@ -1,5 +1,6 @@
 // The commands that look into a model or its data: check, explain and import.
 #include "commands.hpp"
+#include "deephinge/base/text.hpp"
 #include "deephinge/project/explain.hpp"
 #include "deephinge/project/inspect.hpp"
 
@@ -18,7 +19,7 @@ struct ImportArguments {
 };
 
 void check_model(const project::ModelRequest& model, const project::Context& context) {
-  const auto phases = project::check(project::open_without_networks(model, context), context);
+  const auto phases = project::check(model, context);
   if (context.group.root()) print(project::check_text(phases));
   context.note("no fault was found; whether the hard rules can all hold shows only in solving");
 }
@@ -36,7 +37,7 @@ void import_model(const ImportArguments& given, const project::Context& context)
     throw InputError("{}: a dataset's name must end in .h5; choose another --output", given.output.string());
   }
   for (const auto& [split, examples] : project::import_dataset(project, given.output, context)) {
-    context.note(fmt::format("{}: {} independent example{}", name(split), examples, examples == 1 ? "" : "s"));
+    context.note(fmt::format("{}: {}", name(split), counted(examples, "independent example")));
   }
   context.note("wrote " + given.output.string());
 }

@@ -5,7 +5,6 @@
 #include "deephinge/base/stopwatch.hpp"
 #include "deephinge/learn/rule_weights.hpp"
 #include "deephinge/neural/instruction_set.hpp"
-#include "deephinge/project/predictor.hpp"
 #include "deephinge/project/stored_model.hpp"
 #include "fit_by_search.hpp"
 
@@ -41,6 +40,13 @@ std::vector<std::string> identity_of(const Project& project, const learn::Shard&
   return lines;
 }
 
+learn::Shard load_training(const Project& project, const Context& context) {
+  const auto options = learn::training_shard_options(project.settings(Phase::learn).training);
+  auto shard = project.load(Phase::learn, data::Split::train, project.rules(Phase::learn), options, context);
+  require_trainable(project, shard, context);
+  return shard;
+}
+
 class Fitter {
  public:
   Fitter(const Project& project, const FitOptions& options, const Context& context, learn::Seconds& seconds)
@@ -50,15 +56,11 @@ class Fitter {
         seconds_(seconds),
         settings_(project.settings(Phase::learn)),
         evaluators_(resolve_evaluators(project.config(), Phase::learn, context.warn)),
-        shard_(project.load(Phase::learn, data::Split::train, project.rules(Phase::learn),
-                            learn::training_shard_options(settings_.training), context)) {
-    count_loading(shard_);
-    require_trainable(project, shard_, context);
-    if (project.source().has(data::Split::validation) && !evaluators_.empty()) {
-      count_loading(validator_.emplace(project, Phase::validation, data::Split::validation, true, context).shard());
-      validator_->require_truth();
-    }
-    identity_ = identity_of(project, shard_, validator_);
+        shard_(load_training(project, context)),
+        validator_(load_validator(project, context)),
+        identity_(identity_of(project, shard_, validator_)) {
+    count_loading(shard_, seconds);
+    if (validator_) count_loading(validator_->shard(), seconds);
   }
 
   Fit run() {
@@ -98,11 +100,6 @@ class Fitter {
                        shard_.schema[evaluator.predicate].name);
   }
 
-  void count_loading(const learn::Shard& shard) {
-    seconds_.load += shard.load_seconds;
-    seconds_.ground += shard.ground_seconds;
-  }
-
   void warn_of_idle_ranks() const {
     const auto ranks = static_cast<std::size_t>(context_.group.size());
     if (shard_.plan.blocks >= ranks) return;
@@ -117,10 +114,9 @@ class Fitter {
   /// Off the simplex, a config of PSL's starts as PSL does: with the weights divided by the largest.
   std::vector<double> first_weights(std::vector<double> weights) const {
     const auto& settings = settings_.training.weights;
-    if (!project_.config().training && settings_.normalise && !settings.simplex && !settings.frozen) {
-      double largest = 0;
-      for (const double weight : weights) largest = std::max(largest, weight);
-      for (auto& weight : weights) weight /= largest > 0 ? largest : 1;
+    if (!project_.config().training && !settings.simplex && !settings.frozen) {
+      const double unit = settings_.weight_unit(weights);
+      for (auto& weight : weights) weight /= unit;
     }
     return learn::starting_weights(shard_.rules, std::move(weights), settings);
   }
@@ -237,6 +233,15 @@ void require_trainable(const Project& project, const learn::Shard& shard, const 
                      data::atom_text(project.schema()[id].name, truth[0], project.source().symbols()));
   }
   context.warn("the training data has no truth, so only the rules shape what is learned");
+}
+
+std::optional<Predictor> load_validator(const Project& project, const Context& context) {
+  std::optional<Predictor> validator;
+  if (project.source().has(data::Split::validation) &&
+      !resolve_evaluators(project.config(), Phase::learn, context.warn).empty()) {
+    validator.emplace(project, Phase::validation, data::Split::validation, true, context).require_truth();
+  }
+  return validator;
 }
 
 Fit fit(const Project& project, const FitOptions& options, const Context& context, learn::Seconds& seconds) {

@@ -3,10 +3,13 @@
 #include <algorithm>
 
 #include "deephinge/learn/rule_weights.hpp"
-#include "deephinge/project/predictor.hpp"
 
 namespace deephinge::project {
 namespace {
+
+std::size_t count_weighted(std::span<const rules::Rule> rules) {
+  return std::ranges::count_if(rules, [](const rules::Rule& rule) { return rule.weight.has_value(); });
+}
 
 /// Gives the weighted rules these weights, in turn.
 void place_weights(std::span<const rules::Rule> rules, std::span<const double> weights, double unit,
@@ -18,21 +21,24 @@ void place_weights(std::span<const rules::Rule> rules, std::span<const double> w
 
 }  // namespace
 
-Fit fit_by_search(const Project& project, const FitOptions& options, const Context& context, learn::Seconds& seconds) {
-  const auto& settings = project.settings(Phase::learn);
-  const auto rules = project.rules(Phase::learn);
-  const auto weighted = std::ranges::count_if(rules, [](const rules::Rule& rule) { return rule.weight.has_value(); });
-  if (weighted == 0) throw InputError("a search needs a weighted rule, and the model has none");
+void require_searchable(const Project& project, const Context& context) {
+  if (count_weighted(project.rules(Phase::learn)) == 0) {
+    throw InputError("a search needs a weighted rule, and the model has none");
+  }
   if (resolve_evaluators(project.config(), Phase::learn, context.warn).empty()) {
     throw InputError("a search needs an evaluation to go by; give a predicate 'evaluations', or use --eval");
   }
-  Fit fit{options.start ? *options.start : untrained_parameters(project)};
-  learn::starting_weights(rules, fit.parameters.weights, {});
+}
 
-  const Predictor predictor(project, Phase::learn, data::Split::train, true, context);
+Fit fit_by_search(const Project& project, const FitOptions& options, const Context& context, learn::Seconds& seconds) {
+  require_searchable(project, context);
+  const auto& settings = project.settings(Phase::learn);
+  const auto rules = project.rules(Phase::learn);
+  Fit fit{.parameters = options.start ? *options.start : untrained_parameters(project), .rules = rules};
+  learn::starting_weights(rules, fit.parameters.weights, {});
+  Predictor predictor(project, Phase::learn, data::Split::train, true, context);
   predictor.require_truth();
-  seconds.load += predictor.shard().load_seconds;
-  seconds.ground += predictor.shard().ground_seconds;
+  count_loading(predictor.shard(), seconds);
   const auto merit = [&](std::span<const double> weights, double done) {
     context.report({"searching", done});
     // Scale does not move the MAP state, but the solver's tolerance is absolute for small energies.
@@ -45,7 +51,7 @@ Fit fit_by_search(const Project& project, const FitOptions& options, const Conte
     fit.counts.not_converged += inference.certificate.counts.not_converged;
     return predictor.score(inference).merit;
   };
-  const auto best = learn::search_weights(weighted, settings.search, settings.training.seed, merit);
+  const auto best = learn::search_weights(count_weighted(rules), settings.search, settings.training.seed, merit);
   context.note(fmt::format("the search tried {} sets of weights; the best scored {:.4f} on the training data",
                            best.tried, std::abs(best.merit)));
   place_weights(rules, best.weights, 1, fit.parameters);

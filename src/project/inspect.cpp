@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "deephinge/base/text.hpp"
 #include "deephinge/data/dataset.hpp"
 #include "deephinge/learn/find_examples.hpp"
 #include "deephinge/learn/rule_weights.hpp"
+#include "fit_by_search.hpp"
 
 namespace deephinge::project {
 namespace {
@@ -101,19 +103,31 @@ std::size_t import_phase(const Project& project, Phase phase, data::DatasetWrite
 }  // namespace
 
 Project open_without_networks(ModelRequest request, const Context& context) {
-  // A trained model's parameters must find their networks.
-  if (!is_trained_model(request.model)) {
-    request.foreign = [](const Project& project, PredicateId id) -> std::shared_ptr<learn::Network> {
-      return project.config()[id].network.empty() ? std::make_shared<UnloadedNetwork>() : nullptr;
-    };
-  }
+  request.foreign = [](const Project& project, PredicateId id) -> std::shared_ptr<learn::Network> {
+    const auto& networks = project.config().networks;
+    const auto declared = networks.find(project.config()[id].network);
+    const bool native = declared != networks.end() && !declared->second.spec.layers.empty();
+    return native ? nullptr : std::make_shared<UnloadedNetwork>();
+  };
   return std::move(open_model(request, context).project);
 }
 
 std::vector<PhaseCheck> check(const Project& project, const Context& context) {
   std::vector<PhaseCheck> checks;
   for (const auto phase : phases_of(project, learns(project))) checks.push_back(check_phase(project, phase, context));
+  if (!learns(project)) return checks;
+  if (project.settings(Phase::learn).search.kind == learn::SearchKind::none) {
+    load_validator(project, context);
+  } else {
+    require_searchable(project, context);
+  }
   return checks;
+}
+
+std::vector<PhaseCheck> check(const ModelRequest& model, const Context& context) {
+  const auto project = open_without_networks(model, context);
+  if (!is_trained_model(model.model)) initial_parameters(project);
+  return check(project, context);
 }
 
 std::string check_text(std::span<const PhaseCheck> phases) {
@@ -121,8 +135,8 @@ std::string check_text(std::span<const PhaseCheck> phases) {
   for (const auto& [phase, targets, examples, rules, ground_rules] : phases) {
     std::size_t total = 0;
     for (const auto count : ground_rules) total += count;
-    text += fmt::format("{}{}: {} ground rules, {} targets, {} independent example{}\n", text.empty() ? "" : "\n",
-                        name(phase), total, targets, examples, examples == 1 ? "" : "s");
+    text += fmt::format("{}{}: {} ground rules, {} targets, {}\n", text.empty() ? "" : "\n", name(phase), total,
+                        targets, counted(examples, "independent example"));
     for (std::size_t r = 0; r < rules.size(); ++r) {
       text += fmt::format("{:>12}  {}\n", ground_rules[r], rules[r].with_weight(rules[r].weight.value_or(0)));
     }

@@ -12,14 +12,12 @@ namespace {
 
 using data::Partition;
 
-Phase phase_of(data::Split split) { return kPhases[index(split)]; }
-
 class ListedData final : public data::Source {
  public:
-  ListedData(const Config& config, Warn warn, GivenData given)
+  ListedData(const Config& config, Warn warn, GivenData given, std::optional<Phase> only)
       : config_(config), warn_(std::move(warn)), given_(std::move(given)) {
-    require_listed_files(config);
-    add_listed_features(config, given_, warn_);
+    require_listed_files(config, only);
+    add_listed_features(config, only, given_, warn_);
   }
 
   const data::Symbols& symbols() const override { return given_.symbols; }
@@ -106,14 +104,9 @@ class ListedData final : public data::Source {
 
 }  // namespace
 
-data::Split split_of(Phase phase) { return data::kSplits[index(phase)]; }
-
-std::unique_ptr<data::Source> listed_data(const Config& config, const Warn& warn, GivenData given) {
-  return std::make_unique<ListedData>(config, warn, std::move(given));
-}
-
-std::unique_ptr<data::Source> listed_data(const Config& config, const Warn& warn) {
-  return listed_data(config, warn, {});
+std::unique_ptr<data::Source> listed_data(const Config& config, const Warn& warn, GivenData given,
+                                          std::optional<Phase> only) {
+  return std::make_unique<ListedData>(config, warn, std::move(given), only);
 }
 
 }  // namespace deephinge::project

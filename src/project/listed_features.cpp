@@ -58,13 +58,15 @@ data::EntityFeatures read_features(const FeatureRequest& request, const rules::P
 
 }  // namespace
 
-void add_listed_features(const Config& config, GivenData& given, const Warn& warn) {
+void add_listed_features(const Config& config, std::optional<Phase> only, GivenData& given, const Warn& warn) {
   using Read = std::pair<FeatureRequest, std::shared_ptr<const data::EntityFeatures>>;
   std::vector<Read> read;
   std::set<std::pair<const data::EntityFeatures*, std::size_t>> checked;
   for (const auto id : config.schema.ids()) {
     const auto& predicate = config.schema[id];
+    const bool one_phase = only && (config[id].features[index(*only)] || given[split_of(*only)].features.contains(id));
     for (const auto phase : kPhases) {
+      if (one_phase && phase != *only) continue;
       auto& features = given[split_of(phase)].features;
       if (const auto& file = config[id].features[index(phase)]; file && !features.contains(id)) {
         const auto request = request_for(config, id, *file);

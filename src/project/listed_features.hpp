@@ -6,6 +6,7 @@
 namespace deephinge::project {
 
 /// Reads the listed features of each split and predicate that has no given ones, each file once, and checks all.
-void add_listed_features(const Config& config, GivenData& given, const Warn& warn);
+/// With `only`, another phase's are read just to size the network of a predicate that has none in that one.
+void add_listed_features(const Config& config, std::optional<Phase> only, GivenData& given, const Warn& warn);
 
 }  // namespace deephinge::project

@@ -18,6 +18,17 @@ std::vector<rules::Rule> relaxed(std::vector<rules::Rule> rules, const Settings&
   return rules;
 }
 
+/// Adds the evaluation of a later piece.
+void join_metric(Metric& whole, Metric piece) {
+  if (whole.figures.empty()) {
+    whole = std::move(piece);
+    return;
+  }
+  auto& accuracy = whole.figures.front();
+  learn::join_piece(accuracy, whole.samples, piece.figures.front(), std::move(piece.samples));
+  whole.score = {accuracy.value, accuracy.value};
+}
+
 }  // namespace
 
 Predictor::Predictor(const Project& project, Phase phase, data::Split split, bool learned, const Context& context)
@@ -26,9 +37,7 @@ Predictor::Predictor(const Project& project, Phase phase, data::Split split, boo
       phase_(phase),
       split_(split),
       written_(project.rules(phase, learned)),
-      learned_rules_(learned && (phase != Phase::infer || !project.settings(phase).clear_rules)
-                         ? project.rules(Phase::learn).size()
-                         : 0),
+      learned_rules_(project.learned_rules(phase, learned)),
       evaluators_(resolve_evaluators(project.config(), phase, context.warn)),
       shard_(project.load(phase, split, relaxed(written_, project.settings(phase)), {}, context)) {}
 
@@ -42,13 +51,12 @@ std::vector<double> Predictor::weights(const learn::Parameters& parameters) cons
     context_.warn("every weight is 0, so as in PSL all are taken as 1");
     std::ranges::transform(written_, weights.begin(), is_weighted);
   }
-  double largest = 0;
-  for (const double weight : weights) largest = std::max(largest, weight);
-  const double unit = settings.normalise && largest > 0 ? largest : 1;
+  if (!settings.relax || weights.empty()) return weights;
+  const double unit = settings.weight_unit(weights);
+  const double heavy =
+      std::max(unit, settings.relax_multiplier * (settings.normalise ? unit : std::ranges::max(weights)));
   for (std::size_t rule = 0; rule < weights.size(); ++rule) {
-    if (settings.relax && !written_[rule].weight) {
-      weights[rule] = std::max(unit, settings.relax_multiplier * (settings.normalise ? unit : largest));
-    }
+    if (!written_[rule].weight) weights[rule] = heavy;
   }
   return weights;
 }
@@ -59,30 +67,57 @@ learn::Inference Predictor::infer(const learn::Parameters& parameters, learn::Se
                       project_.settings(phase_).inference, hooks, context_.group, seconds);
 }
 
-data::Table Predictor::own_rows(PredicateId id, data::Partition partition) const {
+learn::Inference Predictor::predict(const learn::Parameters& parameters, learn::Seconds& seconds) const {
+  const auto progress = [&](double done) { context_.report({"inferring", done}); };
+  auto inference = infer(parameters, seconds, {.progress = progress});
+  const auto& found = inference.certificate;
+  if (found.status == solve::Status::infeasible) return inference;
+  if (found.untouched > 0) {
+    context_.warn(fmt::format("{} targets are in no ground rule that can be violated, and are 0", found.untouched));
+  }
+  if (found.undecoded > 0) {
+    context_.warn(fmt::format("{} examples could not be decoded, and keep their continuous values", found.undecoded));
+  }
+  return inference;
+}
+
+std::vector<std::size_t> Predictor::evaluators_of(PredicateId id) const {
+  std::vector<std::size_t> positions;
+  for (std::size_t i = 0; i < evaluators_.size(); ++i) {
+    if (evaluators_[i].evaluator.predicate == id) positions.push_back(i);
+  }
+  return positions;
+}
+
+bool Predictor::counts_observed(PredicateId id) const {
+  return std::ranges::any_of(evaluators_of(id),
+                             [&](std::size_t i) { return evaluators_[i].evaluator.include_observed; });
+}
+
+Predictor::Evidence Predictor::evidence_of(PredicateId id) const {
+  if (const auto kept = kept_.find(id); kept != kept_.end()) return kept->second;
   const data::Part part{static_cast<std::size_t>(context_.group.rank()),
                         static_cast<std::size_t>(context_.group.size())};
-  return project_.source().table(split_, id, partition, part);
+  const auto rows = [&](data::Partition partition, bool wanted) {
+    return wanted ? project_.source().table(split_, id, partition, part) : data::Table{project_.schema()[id].arity()};
+  };
+  return {rows(data::Partition::observations, counts_observed(id)),
+          rows(data::Partition::truth, !evaluators_of(id).empty())};
 }
 
 void Predictor::evaluate_predicate(PredicateId id, const learn::Inference& inference, const PredictionSink& sink,
                                    std::size_t piece_rows, std::span<Metric> metrics) const {
-  std::vector<std::size_t> chosen;
-  bool needs_observed = false;
-  for (std::size_t i = 0; i < evaluators_.size(); ++i) {
-    const auto& evaluator = evaluators_[i].evaluator;
-    if (evaluator.predicate != id) continue;
-    chosen.push_back(i);
-    needs_observed = needs_observed || evaluator.include_observed;
-    if (!learn::works_in_pieces(evaluator)) piece_rows = learn::kOnePiece;
-  }
+  const auto chosen = evaluators_of(id);
   if (!sink && chosen.empty()) return;
+  for (const auto i : chosen) {
+    if (!learn::works_in_pieces(evaluators_[i].evaluator)) piece_rows = learn::kOnePiece;
+  }
+  auto evidence = evidence_of(id);
+  std::vector<data::Table> own;
+  own.push_back(learn::own_predictions(shard_, inference, id));
+  own.push_back(std::move(evidence.observed));
+  own.push_back(std::move(evidence.truth));
 
-  auto& group = context_.group;
-  std::vector own(3, data::Table{.arity = project_.schema()[id].arity()});
-  own[0] = learn::own_predictions(shard_, inference, id);
-  if (needs_observed) own[1] = own_rows(id, data::Partition::observations);
-  if (!chosen.empty()) own[2] = own_rows(id, data::Partition::truth);
   std::optional<bool> matched;
   const auto take = [&](std::span<const data::Table> piece) {
     const auto& [predictions, observed, truth] = std::tie(piece[0], piece[1], piece[2]);
@@ -90,18 +125,12 @@ void Predictor::evaluate_predicate(PredicateId id, const learn::Inference& infer
     if (truth.empty()) return;
     matched = matched == true || data::share_an_atom(predictions, truth, project_.schema()[id].types, *shard_.symbols);
     for (const auto i : chosen) {
-      auto metric = measure(project_.schema(), evaluators_[i], predictions, observed, truth);
-      if (metrics[i].figures.empty()) {
-        metrics[i] = std::move(metric);
-        continue;
-      }
-      auto& accuracy = metrics[i].figures.front();
-      learn::join_piece(accuracy, metrics[i].samples, metric.figures.front(), std::move(metric.samples));
-      metrics[i].score = {accuracy.value, accuracy.value};
+      join_metric(metrics[i], measure(project_.schema(), evaluators_[i], predictions, observed, truth));
     }
   };
-  learn::for_each_sorted_piece(std::move(own), project_.schema()[id], *shard_.symbols, piece_rows, group, take);
-  if (matched == false && !needs_observed) {
+  learn::for_each_sorted_piece(std::move(own), project_.schema()[id], *shard_.symbols, piece_rows, context_.group,
+                               take);
+  if (matched == false && !counts_observed(id)) {
     context_.warn(fmt::format("none of the {} truth of {} is about a target, so its scores mean nothing", name(split_),
                               project_.schema()[id].name));
   }
@@ -115,10 +144,10 @@ std::vector<Metric> Predictor::evaluate(const learn::Inference& inference, const
   return metrics;
 }
 
-void Predictor::require_truth() const {
+void Predictor::require_truth() {
   std::int64_t rows = 0;
-  for (const auto& named : evaluators_) {
-    rows += static_cast<std::int64_t>(own_rows(named.evaluator.predicate, data::Partition::truth).size());
+  for (const auto id : project_.schema().ids()) {
+    rows += std::ssize(kept_.emplace(id, evidence_of(id)).first->second.truth);
   }
   context_.group.sum(std::span(&rows, 1));
   if (rows == 0) throw InputError("the {} split has no truth for any evaluation", name(split_));
@@ -129,6 +158,11 @@ learn::Score Predictor::score(const learn::Inference& inference) const {
   auto score = metrics.empty() ? learn::Score() : metrics.front().score;
   context_.group.broadcast(std::span(&score, 1));
   return score;
+}
+
+void count_loading(const learn::Shard& shard, learn::Seconds& seconds) {
+  seconds.load += shard.load_seconds;
+  seconds.ground += shard.ground_seconds;
 }
 
 Metric measure(const rules::Schema& schema, const NamedEvaluator& named, const data::Table& predictions,

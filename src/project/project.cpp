@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "deephinge/data/dataset.hpp"
+#include "deephinge/project/given_data.hpp"
 #include "deephinge/rules/parse.hpp"
 
 namespace deephinge::project {
@@ -105,11 +106,12 @@ neural::Shape shape_of(const data::Features& features) {
 }
 
 Project::Project(Config config, Overrides overrides, const std::filesystem::path& dataset, const Context& context,
-                 const NetworkFactory& foreign)
+                 const NetworkFactory& foreign, std::optional<Phase> only)
     : Project(
           std::move(config), std::move(overrides),
           [&](const Config& kept) {
-            return dataset.empty() ? listed_data(kept, context.warn) : data::open_dataset(dataset, kept.schema);
+            return dataset.empty() ? listed_data(kept, context.warn, {}, only)
+                                   : data::open_dataset(dataset, kept.schema);
           },
           context, foreign) {
   dataset_ = dataset;
@@ -137,10 +139,21 @@ Project::Project(Config config, Overrides overrides, const SourceFactory& source
   }
 }
 
+bool Project::uses_learned_rules(Phase phase, bool learned) const {
+  return (learned || !settings(Phase::learn).start_from.empty()) &&
+         (phase != Phase::infer || !settings(phase).clear_rules);
+}
+
+std::size_t Project::learned_rules(Phase phase, bool learned) const {
+  return uses_learned_rules(phase, learned) ? rules(Phase::learn).size() : 0;
+}
+
 std::vector<rules::Rule> Project::rules(Phase phase, bool learned) const {
   std::vector<rules::Rule> all;
-  if (phase != Phase::infer || !settings(phase).clear_rules) {
-    all = learned && phase != Phase::learn ? rules(Phase::learn) : config_->common.rules;
+  if (phase != Phase::learn && uses_learned_rules(phase, learned)) {
+    all = rules(Phase::learn);
+  } else if (phase != Phase::infer || !settings(phase).clear_rules) {
+    all = config_->common.rules;
   }
   std::ranges::copy(config()[phase].rules, std::back_inserter(all));
   rules::drop_repeated_rules(all, warn_);

@@ -29,10 +29,18 @@ void write_to(const std::filesystem::path& path, const TextSink& print,
   file.commit(AtomicFile::Sync::no);
 }
 
+ModelRequest for_command(ModelRequest model, const RunRequest& request) {
+  if (request.command == Command::infer) model.only = phase_of(request.split);
+  return model;
+}
+
 class Run {
  public:
   Run(const ModelRequest& model, RunRequest request, const Context& context)
-      : model_(model), request_(std::move(request)), context_(context), open_(open_model(model, context)) {
+      : model_(model),
+        request_(std::move(request)),
+        context_(context),
+        open_(open_model(for_command(model, request_), context)) {
     summary_.seconds.load = clock_.seconds();
     adopt_output_options();
     if (root() && !request_.output.empty()) claim_folder();
@@ -57,32 +65,25 @@ class Run {
   const Project& project() const { return open_.project; }
   bool root() const { return context_.group.root(); }
 
-  /// A PSL option of the phase, or of all phases.
-  std::optional<std::string> option(Phase phase, std::string_view name) const {
-    for (const auto* block : {&project().config()[phase], &project().config().common}) {
-      if (const auto found = block->options.find(name); found != block->options.end()) return found->second.value;
-    }
-    return {};
-  }
-
   void adopt_output_options() {
-    if (request_.output.empty()) {
-      request_.output = option(Phase::infer, "runtime.inference.output.results.dir").value_or("");
-    }
-    if (request_.ground_rules || option(Phase::infer, "runtime.inference.output.groundrules") != "true") return;
-    request_.ground_rules = option(Phase::infer, "runtime.inference.output.groundrules.path").value_or("");
+    auto options = project().config().options_of(Phase::infer);
+    if (request_.output.empty()) request_.output = options["runtime.inference.output.results.dir"].value;
+    if (request_.ground_rules || !find_flag(options, "runtime.inference.output.groundrules").value_or(false)) return;
+    request_.ground_rules = options["runtime.inference.output.groundrules.path"].value;
   }
 
-  /// Only a folder that `train` wrote has a checkpoint or a report. The others can be written again, as PSL's can.
+  /// Only training leaves a checkpoint or a report. Other folders can be written again, as PSL's can.
   void claim_folder() {
     const auto& folder = folder_.emplace(request_.output, context_.warn);
     const bool training = request_.command == Command::train;
     if (training) refuse_listed(folder / kHistoryFile, "history");
-    const bool earlier = folder.has(kCheckpointFile) || (training && folder.has(kSummaryFile)) ||
-                         (folder.has(kModelFile) && (training || folder.has(kReportFile)));
-    if (!earlier || request_.overwrite || (request_.resume && folder.has(kCheckpointFile))) return;
-    throw InputError("{}: this folder holds an earlier run; {}replace it with --overwrite, or choose another --output",
-                     request_.output.string(), training && folder.has(kCheckpointFile) ? "go on with --resume, " : "");
+    const bool resumable = folder.has(kCheckpointFile);
+    const bool reported = folder.has(kReportFile) && (folder.has(kModelFile) || folder.has(kHistoryFile));
+    const bool earlier = resumable || (training ? folder.has(kSummaryFile) || folder.has(kModelFile) : reported);
+    if (!earlier || request_.overwrite || (request_.resume && resumable)) return;
+    throw InputError("{}: this folder holds an earlier run; {}{}choose another --output", request_.output.string(),
+                     training && resumable ? "go on with --resume, " : "",
+                     request_.command == Command::config ? "" : "replace it with --overwrite, or ");
   }
 
   /// An earlier run's results go once this one has something to put in their place, so that the two never mix.
@@ -137,25 +138,24 @@ class Run {
       save_model(*folder_ / kModelFile, project(), parameters);
       write_file(*folder_ / kLearnedRulesFile, text);
     }
-    if (const auto path = option(Phase::learn, "runtime.learn.output.model.path")) {
-      write_file(*path, text);
+    if (const auto path = project().config().options_of(Phase::learn)["runtime.learn.output.model.path"].value;
+        !path.empty()) {
+      write_file(path, text);
     } else if (!folder_) {
       request_.print(text);
     }
   }
 
   void infer() {
-    const Predictor predictor(project(), Phase::infer, request_.split, open_.trained || starts_from_a_run(project()),
-                              context_);
     const auto parameters = open_.trained ? *open_.trained : untrained_parameters(project());
+    const Predictor predictor(project(), Phase::infer, request_.split, open_.trained.has_value(), context_);
     const auto& shard = predictor.shard();
     if (shard.plan.examples == 0) {
       const auto fault = fmt::format("the {} split has no targets or entities to infer", name(request_.split));
       if (request_.command == Command::infer) throw InputError("{}; choose another with --split", fault);
       context_.warn(fault);
     }
-    summary_.seconds.load += shard.load_seconds;
-    summary_.seconds.ground += shard.ground_seconds;
+    count_loading(shard, summary_.seconds);
     summary_.rules = shard.rules;
     summary_.weights = predictor.weights(parameters);
     summary_.rows_per_rule = shard.rows_per_rule;
@@ -166,21 +166,10 @@ class Run {
       });
     }
 
-    const auto inference = predictor.infer(parameters, summary_.seconds, {.progress = [&](double done) {
-                                             context_.report({"inferring", done});
-                                           }});
-    const auto& certificate = summary_.certificate.emplace(inference.certificate);
+    const auto inference = predictor.predict(parameters, summary_.seconds);
+    summary_.certificate = inference.certificate;
     clear_results(false);
-    if (certificate.status == solve::Status::infeasible) return;
-    if (certificate.untouched > 0) {
-      context_.warn(
-          fmt::format("{} targets are in no ground rule that can be violated, and are 0", certificate.untouched));
-    }
-    if (certificate.undecoded > 0) {
-      context_.warn(
-          fmt::format("{} examples could not be decoded, and keep their continuous values", certificate.undecoded));
-    }
-    deliver(predictor, inference);
+    if (inference.certificate.status != solve::Status::infeasible) deliver(predictor, inference);
   }
 
   /// Writes and scores the predictions, and after training draws some of them.

@@ -5,9 +5,8 @@
 #include <cmath>
 #include <set>
 
-#include "deephinge/data/hdf5.hpp"
 #include "deephinge/project/safetensors.hpp"
-#include "deephinge/project/stored_model.hpp"
+#include "stored_parts.hpp"
 
 namespace deephinge::project {
 namespace {
@@ -87,7 +86,7 @@ void load_state_dict(const StateDict& tensors, const Location& origin, const lea
 }
 
 StateDict stored_state_dict(const std::filesystem::path& model, std::string network) {
-  const auto file = data::Hdf5File::open(model_file(model), kModelFormat, kModelVersion);
+  const auto file = open_stored(model);
   const auto networks = file.list("/networks");
   if (networks.empty()) throw InputError("{}: this model has no network", model.string());
   if (network.empty() && networks.size() == 1) network = networks[0];

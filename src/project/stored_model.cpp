@@ -4,9 +4,7 @@
 
 #include <algorithm>
 
-#include "deephinge/base/hash.hpp"
-#include "deephinge/data/hdf5.hpp"
-#include "deephinge/neural/instruction_set.hpp"
+#include "stored_parts.hpp"
 
 namespace deephinge::project {
 namespace {
@@ -17,17 +15,6 @@ const std::vector<std::string> kTextFormats{"json", "yaml", "legacy"};
 
 std::string tensor_path(const std::string& group, const learn::NamedNetwork& named, const neural::Tensor& tensor) {
   return fmt::format("{}/networks/{}/{}", group, named.name, tensor.name);
-}
-
-/// A flat vector of the networks' numbers, stored as PyTorch's tensors so that it outlives changes of layout.
-void write_networks(Hdf5File& file, const std::string& group, const Project& project, std::span<const float> values) {
-  if (values.empty()) return;
-  for (const auto& named : project.networks().all()) {
-    for (const auto& tensor : named.network->tensors()) {
-      file.append(tensor_path(group, named, tensor), neural::export_tensor(tensor, named.part(values)),
-                  data::Extent(tensor.shape.begin() + (tensor.shape.empty() ? 0 : 1), tensor.shape.end()));
-    }
-  }
 }
 
 void read_network(const Hdf5File& file, const std::string& group, const learn::NamedNetwork& named,
@@ -41,27 +28,6 @@ void read_network(const Hdf5File& file, const std::string& group, const learn::N
     }
     neural::import_tensor(tensor, file.read<float>(path), named.part(values));
   }
-}
-
-std::vector<float> read_networks(const Hdf5File& file, const std::string& group, const Project& project) {
-  std::vector<float> values(project.networks().parameter_count());
-  for (const auto& named : project.networks().all()) read_network(file, group, named, values);
-  return values;
-}
-
-void write_parameters(Hdf5File& file, const std::string& group, const Project& project,
-                      const learn::Parameters& parameters) {
-  file.append(group + "/weights", parameters.weights);
-  write_networks(file, group, project, parameters.network);
-}
-
-learn::Parameters read_parameters(const Hdf5File& file, const std::string& group, const Project& project) {
-  learn::Parameters parameters{file.read<double>(group + "/weights"), read_networks(file, group, project)};
-  if (parameters.weights.size() != project.rules(Phase::learn).size() ||
-      !std::ranges::all_of(parameters.weights, [](double weight) { return std::isfinite(weight); })) {
-    throw InputError("{}: {}/weights does not fit the model's rules", file.path().string(), group);
-  }
-  return parameters;
 }
 
 template <class Map, class Value>
@@ -98,7 +64,41 @@ void write_feature_shapes(Hdf5File& file, const Project& project) {
   }
 }
 
-Hdf5File start_model(const std::filesystem::path& path, const Project& project, const learn::Parameters& parameters) {
+}  // namespace
+
+void write_networks(Hdf5File& file, const std::string& group, const Project& project, std::span<const float> values) {
+  if (values.empty()) return;
+  for (const auto& named : project.networks().all()) {
+    for (const auto& tensor : named.network->tensors()) {
+      file.append(tensor_path(group, named, tensor), neural::export_tensor(tensor, named.part(values)),
+                  data::Extent(tensor.shape.begin() + (tensor.shape.empty() ? 0 : 1), tensor.shape.end()));
+    }
+  }
+}
+
+std::vector<float> read_networks(const Hdf5File& file, const std::string& group, const Project& project) {
+  std::vector<float> values(project.networks().parameter_count());
+  for (const auto& named : project.networks().all()) read_network(file, group, named, values);
+  return values;
+}
+
+void write_parameters(Hdf5File& file, const std::string& group, const Project& project,
+                      const learn::Parameters& parameters) {
+  file.append(group + "/weights", parameters.weights);
+  write_networks(file, group, project, parameters.network);
+}
+
+learn::Parameters read_parameters(const Hdf5File& file, const std::string& group, const Project& project) {
+  learn::Parameters parameters{file.read<double>(group + "/weights"), read_networks(file, group, project)};
+  if (parameters.weights.size() != project.rules(Phase::learn).size() ||
+      !std::ranges::all_of(parameters.weights, [](double weight) { return std::isfinite(weight); })) {
+    throw InputError("{}: {}/weights does not fit the model's rules", file.path().string(), group);
+  }
+  return parameters;
+}
+
+Hdf5File start_model(const std::filesystem::path& path, const Project& project, const learn::Parameters& parameters,
+                     const Options& overrides) {
   auto file = Hdf5File::create(path, kModelFormat, kModelVersion);
   const auto& source = project.config().source;
   const auto whole = [](const std::filesystem::path& name) {
@@ -109,7 +109,7 @@ Hdf5File start_model(const std::filesystem::path& path, const Project& project, 
   file.write_text("/model/text", source.text);
   file.write_text("/model/dataset", whole(project.dataset()));
   write_map(file, "/model/rule_files", source.rule_files, std::identity());
-  write_map(file, "/model/overrides", project.overrides().options, &Option::value);
+  write_map(file, "/model/overrides", overrides, &Option::value);
   write_feature_shapes(file, project);
   std::vector<std::string> texts;
   std::ranges::transform(project.rules(Phase::learn), std::back_inserter(texts), &rules::Rule::text);
@@ -119,71 +119,19 @@ Hdf5File start_model(const std::filesystem::path& path, const Project& project, 
 }
 
 Hdf5File open_stored(const std::filesystem::path& path) {
-  return Hdf5File::open(model_file(path), kModelFormat, kModelVersion);
-}
-
-void require_identity(const Hdf5File& file, std::span<const std::string> stored, std::span<const std::string> wanted) {
-  const auto name = [](const std::string& line) { return line.substr(0, line.find(" = ")); };
-  // A line that only the newer release knows is a setting that the stored run could not have changed.
-  for (const auto& line : stored) {
-    const auto now = std::ranges::find(wanted, name(line), name);
-    if (now != wanted.end() && *now == line) continue;
-    throw InputError(
-        "{}: cannot resume a different run: it had '{}', and this one has {}; to begin anew from its "
-        "parameters, leave out --resume and give -D start-from=RUN with a new --output",
-        file.path().string(), line, now == wanted.end() ? "none" : "'" + *now + "'");
+  const auto file = std::filesystem::is_directory(path) ? path / kModelFile : path;
+  if (std::filesystem::exists(file) || path.extension() == ".h5") {
+    return Hdf5File::open(file, kModelFormat, kModelVersion);
   }
+  const auto checkpoint = path / kCheckpointFile;
+  throw InputError("{}: there is no trained model here; {}", path.string(),
+                   std::filesystem::exists(checkpoint) ? "finish the run with --resume, or give " + checkpoint.string()
+                                                       : "give the folder of a finished run");
 }
 
-/// The counters, in the order in which they are stored.
-template <class State>
-auto counters_of(State& state) {
-  return std::tie(state.step, state.settled, state.best_merit, state.recent_loss, state.recent_examples, state.left_out,
-                  state.counts.solves, state.counts.sweeps, state.counts.not_converged);
-}
-
-template <class Record>
-auto fields_of(Record& record) {
-  return std::tie(record.step, record.epoch, record.loss, record.training_score, record.validation_score);
-}
-
-/// All are exact as doubles.
-template <class Tuple>
-void pack(const Tuple& fields, std::vector<double>& numbers) {
-  std::apply([&](const auto&... field) { (numbers.push_back(static_cast<double>(field)), ...); }, fields);
-}
-
-template <class Tuple>
-const double* unpack(const Tuple& fields, const double* next) {
-  std::apply([&](auto&... field) { ((field = static_cast<std::remove_reference_t<decltype(field)>>(*next++)), ...); },
-             fields);
-  return next;
-}
-
-constexpr std::size_t kRecordFields = std::tuple_size_v<decltype(fields_of(std::declval<learn::Record&>()))>;
-
-/// Of the numbers that decide the rest of the run, whatever their layout in memory.
-std::uint64_t checksum_of(const Hdf5File& file) {
-  std::uint64_t checksum = hash_of(file.read<double>("/weights"), hash_of(file.read<double>("/training/counters")));
-  for (const std::string group : {"", "/training/first_moment", "/training/second_moment"}) {
-    for (const auto& network : file.list(group + "/networks")) {
-      const auto path = fmt::format("{}/networks/{}", group, network);
-      for (const auto& tensor : file.list(path)) {
-        checksum = hash_of(file.read<float>(fmt::format("{}/{}", path, tensor)), checksum);
-      }
-    }
-  }
-  return checksum;
-}
-
-}  // namespace
-
-std::filesystem::path model_file(const std::filesystem::path& path) {
-  return std::filesystem::is_directory(path) ? path / kModelFile : path;
-}
-
-void save_model(const std::filesystem::path& path, const Project& project, const learn::Parameters& parameters) {
-  start_model(path, project, parameters).commit();
+void save_model(const std::filesystem::path& path, const Project& project, const learn::Parameters& parameters,
+                const std::optional<Options>& overrides) {
+  start_model(path, project, parameters, overrides.value_or(project.overrides().options)).commit();
 }
 
 Recipe load_recipe(const std::filesystem::path& path) {
@@ -211,19 +159,28 @@ learn::Parameters load_parameters(const std::filesystem::path& path, const Proje
   return read_parameters(open_stored(path), "", project);
 }
 
-void adopt_parameters(const std::filesystem::path& path, const Project& project, learn::Parameters& parameters) {
+std::vector<std::string> stored_networks(const std::filesystem::path& path) {
+  return open_stored(path).list("/networks");
+}
+
+bool adopt_weights(const std::filesystem::path& path, std::span<const rules::Rule> rules, std::span<double> weights) {
   const auto file = open_stored(path);
   auto texts = file.read_texts("/rules");
-  const auto weights = file.read<double>("/weights");
-  texts.resize(weights.size());
+  const auto stored = file.read<double>("/weights");
+  texts.resize(stored.size());
   bool adopted = false;
-  const auto rules = project.rules(Phase::learn);
   for (std::size_t rule = 0; rule < rules.size(); ++rule) {
     const auto found = std::ranges::find(texts, rules[rule].text);
     if (found == texts.end() || !rules[rule].weight) continue;
-    parameters.weights[rule] = weights[found - texts.begin()];
+    weights[rule] = stored[found - texts.begin()];
     adopted = true;
   }
+  return adopted;
+}
+
+void adopt_parameters(const std::filesystem::path& path, const Project& project, learn::Parameters& parameters) {
+  bool adopted = adopt_weights(path, project.rules(Phase::learn), parameters.weights);
+  const auto file = open_stored(path);
   for (const auto& named : project.networks().all()) {
     if (!file.has("/networks/" + named.name)) continue;
     read_network(file, "", named, parameters.network);
@@ -232,65 +189,6 @@ void adopt_parameters(const std::filesystem::path& path, const Project& project,
   if (!adopted) {
     throw InputError("{}: it has none of this model's weighted rules or networks to start from", file.path().string());
   }
-}
-
-void save_checkpoint(const std::filesystem::path& path, const Project& project, std::span<const std::string> identity,
-                     const learn::TrainingState& state) {
-  auto file = start_model(path, project, state.parameters);
-  file.write_texts("/training/identity", identity);
-  file.append("/training/instruction_set", std::array{neural::instruction_set()});
-  std::vector<double> numbers;
-  pack(counters_of(state), numbers);
-  file.append("/training/counters", numbers);
-  write_networks(file, "/training/first_moment", project, state.first_moment);
-  write_networks(file, "/training/second_moment", project, state.second_moment);
-  if (state.best) write_parameters(file, "/training/best", project, *state.best);
-  numbers.clear();
-  for (const auto& record : state.history) {
-    pack(fields_of(record), numbers);
-    numbers.insert(numbers.end(), record.weights.begin(), record.weights.end());
-  }
-  file.append("/training/history", numbers, {kRecordFields + state.parameters.weights.size()});
-  for (const auto& [example, warm] : state.warm) {
-    file.append(fmt::format("/training/warm/{}/latent", example), warm.latent.state);
-    file.append(fmt::format("/training/warm/{}/map", example), warm.map.state);
-  }
-  file.append("/training/checksum", std::array{checksum_of(file)});
-  file.commit();
-}
-
-Checkpoint load_checkpoint(const std::filesystem::path& path, const Project& project,
-                           std::span<const std::string> identity) {
-  const auto file = open_stored(path);
-  if (file.read<std::uint64_t>("/training/checksum") != std::vector{checksum_of(file)}) {
-    throw InputError("{}: the checkpoint is damaged: its checksum does not match", path.string());
-  }
-  require_identity(file, file.read_texts("/training/identity"), identity);
-  Checkpoint checkpoint{.state = {.parameters = read_parameters(file, "", project)}};
-  auto& state = checkpoint.state;
-  file.read("/training/instruction_set", 0, std::span(&checkpoint.instruction_set, 1));
-  std::vector<double> counters(std::tuple_size_v<decltype(counters_of(state))>);
-  file.read("/training/counters", 0, std::span(counters));
-  unpack(counters_of(state), counters.data());
-  if (file.has("/training/first_moment")) state.first_moment = read_networks(file, "/training/first_moment", project);
-  if (file.has("/training/second_moment")) {
-    state.second_moment = read_networks(file, "/training/second_moment", project);
-  }
-  if (file.has("/training/best")) state.best = read_parameters(file, "/training/best", project);
-
-  const std::size_t rules = state.parameters.weights.size();
-  std::vector<double> history(file.rows("/training/history") * (kRecordFields + rules));
-  file.read("/training/history", 0, std::span(history));
-  for (const double* next = history.data(); next != history.data() + history.size(); next += rules) {
-    auto& record = state.history.emplace_back();
-    next = unpack(fields_of(record), next);
-    record.weights.assign(next, next + rules);
-  }
-  for (const auto& example : file.list("/training/warm")) {
-    const auto group = "/training/warm/" + example;
-    state.warm[std::stoul(example)] = {{file.read<double>(group + "/latent")}, {file.read<double>(group + "/map")}};
-  }
-  return checkpoint;
 }
 
 }  // namespace deephinge::project

@@ -32,6 +32,17 @@ TEST_F(SettingsOfAModel, AreThoseOfPslUnlessThereIsATrainingSection) {
   EXPECT_TRUE(own.keep_best);
 }
 
+TEST_F(SettingsOfAModel, ANewOverrideBeatsAStoredOneOfAnyName) {
+  for (const char* name : {"epochs", "training.epochs", "energy.epochs", "gradientdescent.numsteps"}) {
+    const Options stored{{name, {"3"}}, {"seed", {"5"}}};
+    for (const auto& asked : {Options{{"epochs", {"7"}}}, Options{{"gradientdescent.numsteps", {"5"}}}}) {
+      const auto settings = resolve("training: {}", on_top_of({asked}, stored).options).training;
+      EXPECT_EQ(std::pair(settings.epochs, settings.seed), std::pair(7UL, 5UL)) << name;
+    }
+  }
+  EXPECT_THROW(on_top_of({{{"epocs", {"1"}}}}, {}), InputError);
+}
+
 TEST_F(SettingsOfAModel, APhaseBeatsTheCommandLineWhichBeatsTheTopLevel) {
   const std::string yaml = "options: {gradientdescent.stepsize: 1}\nlearn: {options: {gradientdescent.stepsize: 3}}";
   const Options given{{"gradientdescent.stepsize", {"2"}}};

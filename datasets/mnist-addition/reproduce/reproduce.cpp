@@ -91,14 +91,11 @@ class Experiment {
   project::ModelRequest model_for(const Recipe& recipe, const char* loss, const Draw& draw) const {
     project::ModelRequest model{
         .model = kModelName, .data = draw.path(), .text = project::ModelText{.file = kModelName, .text = kModelText}};
-    auto& settings = model.overrides.options;
-    settings = {{"loss", {loss}}, {"seed", {draw.seed()}}};
-    for (const auto& [name, value] : recipe.settings) settings[name] = {value};
-    for (const auto& [name, option] : options_.settings) {
-      // A setting may be named with or without its section.
-      settings[name.starts_with("training.") ? name.substr(name.find('.') + 1) : name] = option;
-    }
-    if (settings["loss"].value != loss || settings.contains("runtime.learn.method")) {
+    project::Options own{{"loss", {loss}}, {"seed", {draw.seed()}}};
+    for (const auto& [name, value] : recipe.settings) own[name] = {value};
+    model.overrides = project::on_top_of({options_.settings}, own);
+    const auto& settings = model.overrides.options;
+    if (!settings.contains("loss") || settings.at("loss").value != loss || settings.contains("runtime.learn.method")) {
       throw InputError("-D: reproduce compares the losses, so the loss cannot be set; use train for a single run");
     }
     return model;

@@ -17,6 +17,7 @@ struct ModelRequest {
   Project::NetworkFactory foreign;
   std::vector<std::string> evaluators;  ///< To add to each predicate that lists truth.
   std::optional<ModelText> text;        ///< The model file itself, if it is not to be read from `model`.
+  std::optional<Phase> only;  ///< The one phase whose listed data will be used, so that no other's need exist.
 };
 
 struct OpenModel {

@@ -20,7 +20,6 @@ inline constexpr std::size_t kMaxModelValues = 4'000'000;  ///< Keys, scalars, l
 inline constexpr std::size_t kMaxModelNesting = 32;
 inline constexpr std::size_t kMaxAliasBytes = 64 << 20;  ///< The memory of all that YAML's anchors and aliases copy.
 inline constexpr std::size_t kMaxPredicates = 4096;
-inline constexpr std::size_t kMaxArity = 64;
 
 enum class Phase { learn, validation, infer };
 inline constexpr std::array kPhases{Phase::learn, Phase::validation, Phase::infer};
@@ -105,6 +104,8 @@ struct Config {
   const PredicateConfig& operator[](PredicateId id) const { return predicates[index(id)]; }
   const Block& operator[](Phase phase) const { return phases[index(phase)]; }
 
+  /// The phase's own options, and the common ones that it does not replace.
+  Options options_of(Phase phase) const;
   /// Whether the phase has a block that is not empty, or data of its own.
   bool mentions(Phase phase) const;
   /// Whether the phase runs, by `runtime.learn`, `runtime.validation` or `runtime.inference` if given, else if it is
@@ -125,8 +126,8 @@ Config parse_config(ModelText source, const Warn& warn, const Options& overrides
 /// Throws InputError, at the place that lists the file, unless it exists.
 void require_file(const ListedFile& file);
 
-/// Throws InputError for the first listed data or feature file that does not exist, whatever its phase.
-void require_listed_files(const Config& config);
+/// Throws InputError for the first listed data or feature file that does not exist, of one phase or of all.
+void require_listed_files(const Config& config, std::optional<Phase> only = {});
 
 /// The value of an option that is true or false, or nothing if it is not given.
 std::optional<bool> find_flag(const Options& options, std::string_view name);

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "deephinge/learn/train.hpp"
-#include "deephinge/project/project.hpp"
+#include "deephinge/project/predictor.hpp"
 
 namespace deephinge::project {
 
@@ -31,11 +31,11 @@ struct Fit {
 /// The written weights, and the networks as they start: random, or from the files that the model names.
 learn::Parameters initial_parameters(const Project& project);
 
-/// Whether those come from an earlier run, and so count as learned.
-inline bool starts_from_a_run(const Project& project) { return !project.settings(Phase::learn).start_from.empty(); }
-
 /// Refuses a training split that has nothing to learn from, or whose truth names none of its atoms.
 void require_trainable(const Project& project, const learn::Shard& shard, const Context& context);
+
+/// Collective. What scores the validation split during training, if there is such a split and an evaluation.
+std::optional<Predictor> load_validator(const Project& project, const Context& context);
 
 /// The initial parameters, for inference without training. Refuses a network that would be random.
 learn::Parameters untrained_parameters(const Project& project);

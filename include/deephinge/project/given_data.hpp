@@ -29,7 +29,8 @@ struct GivenData {
 
 /// What the config lists, and the given data on top. It has the train split, those whose phases run, and those with
 /// given facts. Messages place a given row as "observations of Knows, row 41", counting from 0. The config must
-/// outlive the source.
-std::unique_ptr<data::Source> listed_data(const Config& config, const Warn& warn, GivenData given);
+/// outlive the source. With `only`, no other phase's files need exist, and no other split may be asked for.
+std::unique_ptr<data::Source> listed_data(const Config& config, const Warn& warn, GivenData given = {},
+                                          std::optional<Phase> only = {});
 
 }  // namespace deephinge::project

@@ -9,8 +9,7 @@
 
 namespace deephinge::project {
 
-/// Collective. Opens a model whose networks will not be run, so those that the model file does not declare are not
-/// loaded.
+/// Collective. Opens a model whose networks will not be run, so those that Python supplies are not loaded.
 Project open_without_networks(ModelRequest request, const Context& context);
 
 struct PhaseCheck {
@@ -23,6 +22,8 @@ struct PhaseCheck {
 
 /// Collective. Reads and grounds each phase that would run, and throws InputError where a run would.
 std::vector<PhaseCheck> check(const Project& project, const Context& context);
+/// The same, and also reads the weights and the run that the model starts from.
+std::vector<PhaseCheck> check(const ModelRequest& model, const Context& context);
 
 std::string check_text(std::span<const PhaseCheck> phases);
 

@@ -13,13 +13,12 @@
 
 namespace deephinge::project {
 
-data::Split split_of(Phase phase);
+/// Each phase has its own data, which is one split.
+inline data::Split split_of(Phase phase) { return data::kSplits[index(phase)]; }
+inline Phase phase_of(data::Split split) { return kPhases[index(split)]; }
 
 /// A row of features, as a network takes it.
 neural::Shape shape_of(const data::Features& features);
-
-/// The data in the text files and rows that a config lists. The config must outlive it.
-std::unique_ptr<data::Source> listed_data(const Config& config, const Warn& warn);
 
 class Project {
  public:
@@ -27,9 +26,10 @@ class Project {
   using NetworkFactory = std::function<std::shared_ptr<learn::Network>(const Project&, PredicateId)>;
   using SourceFactory = std::function<std::unique_ptr<data::Source>(const Config&)>;
 
-  /// `config` must have been read with the overrides' options. Without a dataset, the data is what the config lists.
+  /// `config` must have been read with the overrides' options. Without a dataset, the data is what the config lists,
+  /// for all phases or `only` one.
   Project(Config config, Overrides overrides, const std::filesystem::path& dataset, const Context& context,
-          const NetworkFactory& foreign = {});
+          const NetworkFactory& foreign = {}, std::optional<Phase> only = {});
   Project(Config config, Overrides overrides, const SourceFactory& source, const Context& context,
           const NetworkFactory& foreign = {});
 
@@ -41,8 +41,11 @@ class Project {
   data::Source& source() const { return *source_; }
   const learn::Networks& networks() const { return networks_; }
 
-  /// The common rules and the phase's own. After learning, the learned rules stand for the common ones.
+  /// The common rules and the phase's own. After learning, here or in the run that the project starts from, the learned
+  /// rules stand for the common ones.
   std::vector<rules::Rule> rules(Phase phase, bool learned = false) const;
+  /// How many of those, the first, have learned weights.
+  std::size_t learned_rules(Phase phase, bool learned) const;
 
   /// The phase's settings for grounding these rules, with progress for the context. Both must outlive the result.
   ground::Options grounding_options(Phase phase, std::span<const rules::Rule> rules, const Context& context) const;
@@ -52,6 +55,8 @@ class Project {
                     const Context& context) const;
 
  private:
+  bool uses_learned_rules(Phase phase, bool learned) const;
+
   std::unique_ptr<const Config> config_;
   Overrides overrides_;
   std::filesystem::path dataset_;

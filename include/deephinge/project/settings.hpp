@@ -17,7 +17,8 @@ struct Settings {
   learn::SearchSettings search;
   bool keep_best = true;
   bool dropout = true;
-  std::string start_from;
+  std::string start_from;              ///< As written.
+  std::filesystem::path start_folder;  ///< That it is relative to: the model file's, if it is written there.
   double checkpoint_seconds = 60;
   std::size_t checkpoint_steps = 0;
 
@@ -29,6 +30,11 @@ struct Settings {
   bool clear_rules = false;
   bool require_targets = true;
   double memory_limit = 0;  ///< In GiB.
+
+  /// The run to start from, or an empty path.
+  std::filesystem::path earlier_run() const { return start_from.empty() ? "" : start_folder / start_from; }
+  /// What PSL divides the weights by: the largest if it normalises, and otherwise 1.
+  double weight_unit(std::span<const double> weights) const;
 };
 
 /// What the user asked for beyond the model file.
@@ -37,6 +43,11 @@ struct Overrides {
   /// Whether an unknown name among them is an error, or as in PSL's own options only a warning.
   bool strict = true;
 };
+
+/// Checks what is asked for now, and adds each of the earlier overrides that it does not replace, under whatever name.
+/// The result is not strict: the earlier ones were checked when they were given, and PSL's command line lets unknown
+/// ones pass.
+Overrides on_top_of(const Overrides& asked, const Options& earlier);
 
 /// A phase's settings: the defaults, which are PSL's where there is no training section, then the model file's options,
 /// its sections, the section of the chosen loss, and the overrides. As in PSL, a phase's own options beat an override.

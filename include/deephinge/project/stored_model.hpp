@@ -20,10 +20,12 @@ struct Recipe {
   std::filesystem::path dataset;
 };
 
-/// A trained model's file: `path` itself, or the one in that folder.
-std::filesystem::path model_file(const std::filesystem::path& path);
+/// `overrides`, if given, are stored in place of the project's.
+void save_model(const std::filesystem::path& path, const Project& project, const learn::Parameters& parameters,
+                const std::optional<Options>& overrides = {});
 
-void save_model(const std::filesystem::path& path, const Project& project, const learn::Parameters& parameters);
+// A path to read is a trained model's file, or the folder of its run.
+
 Recipe load_recipe(const std::filesystem::path& path);
 
 /// The shape of each deep predicate's features, which sizes its network without the data.
@@ -33,8 +35,13 @@ std::map<PredicateId, std::vector<std::size_t>> load_feature_shapes(const std::f
 /// The stored parameters, which must fit the project's rules and networks.
 learn::Parameters load_parameters(const std::filesystem::path& path, const Project& project);
 
-/// Overwrites the weight of each rule whose text the file has, and each network whose name it has, which must then have
-/// the same shapes. Throws InputError if it has neither.
+/// The names of the networks that have parameters.
+std::vector<std::string> stored_networks(const std::filesystem::path& path);
+
+/// Overwrites the weight of each rule whose text the file has, and says whether there was one.
+bool adopt_weights(const std::filesystem::path& path, std::span<const rules::Rule> rules, std::span<double> weights);
+/// Overwrites those weights, and each network whose name the file has, which must then have the same shapes. Throws
+/// InputError if it has neither.
 void adopt_parameters(const std::filesystem::path& path, const Project& project, learn::Parameters& parameters);
 
 struct Checkpoint {

@@ -1,5 +1,6 @@
 #include "deephinge/project/config.hpp"
 
+#include <absl/strings/ascii.h>
 #include <algorithm>
 #include <cctype>
 
@@ -39,13 +40,13 @@ void read_sections(const Value& root, Config& config, const Warn& warn) {
 }
 
 ModelText::Format format_of(const std::filesystem::path& path) {
-  std::string extension = path.extension().string();
-  for (char& letter : extension) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string extension = absl::AsciiStrToLower(path.extension().string());
   if (extension == ".json") return ModelText::Format::json;
   if (extension == ".yaml" || extension == ".yml") return ModelText::Format::yaml;
   if (extension == ".psl" || extension == ".data") {
     throw InputError("{}: give PSL's older pair of files as --model X.psl --data X.data", path.string());
   }
+  if (!std::filesystem::exists(path)) throw InputError("{}: there is no such model file or folder", path.string());
   throw InputError("{}: a model file's name ends in .json, .yaml or .yml", path.string());
 }
 
@@ -54,6 +55,12 @@ ModelText::Format format_of(const std::filesystem::path& path) {
 const char* name(Phase phase) {
   constexpr std::array kNames{"learn", "validation", "infer"};
   return kNames[index(phase)];
+}
+
+Options Config::options_of(Phase phase) const {
+  auto options = (*this)[phase].options;
+  options.insert(common.options.begin(), common.options.end());
+  return options;
 }
 
 bool Config::mentions(Phase phase) const {
@@ -115,12 +122,14 @@ void require_file(const ListedFile& file) {
   }
 }
 
-void require_listed_files(const Config& config) {
+void require_listed_files(const Config& config, std::optional<Phase> only) {
   for (const auto& predicate : config.predicates) {
     for (const auto& source : predicate.sources) {
-      if (!source.path.empty()) require_file({source.path, source.where});
+      if (!source.path.empty() && (!only || source.seen_in(*only))) require_file({source.path, source.where});
     }
-    for (const auto& features : predicate.features) {
+    for (const auto phase : kPhases) {
+      if (only && phase != *only) continue;
+      const auto& features = predicate.features[index(phase)];
       if (std::error_code absent; features && !std::filesystem::is_directory(features->path, absent)) {
         require_file(*features);
       }

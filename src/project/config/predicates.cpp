@@ -9,6 +9,7 @@ namespace deephinge::project {
 namespace {
 
 using rules::ArgumentType;
+using rules::kMaxArity;
 
 constexpr std::size_t kMostClasses = 1 << 24;
 

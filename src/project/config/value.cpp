@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <absl/strings/ascii.h>
 #include <algorithm>
 #include <cctype>
 #include <charconv>
@@ -116,9 +117,8 @@ void TreeBuilder::pair_keys(Value& map) const {
 }
 
 std::optional<bool> parse_flag(std::string_view text) {
-  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
-  if (std::ranges::equal(text, std::string_view("true"), {}, lower)) return true;
-  if (std::ranges::equal(text, std::string_view("false"), {}, lower)) return false;
+  const std::string word = absl::AsciiStrToLower(std::string(text));
+  if (word == "true" || word == "false") return word == "true";
   return {};
 }
 

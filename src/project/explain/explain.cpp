@@ -1,5 +1,6 @@
 #include "deephinge/project/explain.hpp"
 
+#include <absl/strings/str_replace.h>
 #include <algorithm>
 #include <map>
 #include <mutex>
@@ -37,7 +38,7 @@ class Explainer {
         options_(options),
         context_(context),
         atom_(std::move(atom)),
-        predictor_(project, Phase::infer, options.split, trained || starts_from_a_run(project), context),
+        predictor_(project, Phase::infer, options.split, trained.has_value(), context),
         shard_(predictor_.shard()),
         parameters_(trained ? *trained : untrained_parameters(project)),
         weights_(predictor_.weights(parameters_)),
@@ -57,22 +58,7 @@ class Explainer {
     if (const double written = written_value(inference); written != explanation.atom.value) {
       explanation.decoded = written;
     }
-    auto forces = example_forces();
-    add_spanning_forces(forces);
-    std::ranges::stable_sort(forces, std::greater(), [](const RowForce& force) { return std::abs(force.upward); });
-    for (const auto& force : forces) {
-      if (std::abs(force.upward) <= kNegligibleForce * std::abs(forces.front().upward)) {
-        ++explanation.idle;
-        continue;
-      }
-      auto& pushes = force.upward > 0 ? explanation.up : explanation.down;
-      pushes.force += std::abs(force.upward);
-      if (pushes.count++ < options_.most) listed_[force.example].push_back({force, &pushes, pushes.count - 1});
-    }
-    for (auto* pushes : {&explanation.up, &explanation.down}) {
-      pushes->strongest.resize(std::min(pushes->count, options_.most));
-    }
-    for (const auto& [example, places] : listed_) example != nullptr ? describe(*example, places) : describe(places);
+    list_forces(explanation);
     return explanation;
   }
 
@@ -83,6 +69,25 @@ class Explainer {
     Pushes* pushes;
     std::size_t position;
   };
+
+  void list_forces(Explanation& explanation) const {
+    auto forces = example_forces();
+    add_spanning_forces(forces);
+    std::ranges::stable_sort(forces, std::greater(), [](const RowForce& force) { return std::abs(force.upward); });
+    std::map<const learn::Example*, std::vector<Listed>> listed;
+    for (const auto& force : forces) {
+      if (std::abs(force.upward) <= kNegligibleForce * std::abs(forces.front().upward)) {
+        ++explanation.idle;
+        continue;
+      }
+      auto& pushes = force.upward > 0 ? explanation.up : explanation.down;
+      pushes.force += std::abs(force.upward);
+      if (pushes.count++ >= options_.most) continue;
+      listed[force.example].push_back({force, &pushes, pushes.strongest.size()});
+      pushes.strongest.emplace_back();
+    }
+    for (const auto& [example, places] : listed) example != nullptr ? describe(*example, places) : describe(places);
+  }
 
   void find_holders() {
     for (const auto& example : shard_.examples) {
@@ -124,13 +129,9 @@ class Explainer {
       auto& holder = found->second = {found->second.column, state.values, state.multipliers};
       holder.values.insert(holder.values.end(), inputs.begin(), inputs.end());
     };
+    const auto progress = [&](double done) { context_.report({"inferring", done}); };
     learn::Seconds unused;
-    return predictor_.infer(parameters_, unused,
-                            {.progress =
-                                 [&](double done) {
-                                   context_.report({"inferring", done});
-                                 },
-                             .inspect = inspect});
+    return predictor_.infer(parameters_, unused, {.progress = progress, .inspect = inspect});
   }
 
   double written_value(const learn::Inference& inference) const {
@@ -182,12 +183,7 @@ class Explainer {
   void describe(std::span<const Listed> spanning) const {
     for (const auto& place : spanning) {
       const auto id = shard_.spanning.rows[index(place.force.row)].rule;
-      auto text = shard_.rules[index(id)].text;
-      if (const auto power = text.rfind("^2"); shard_.rules[index(id)].squared) {
-        const std::size_t begin = text.find_last_not_of(' ', power - 1) + 1;
-        text.erase(begin, power + 2 - begin);
-      }
-      fill(place, id, std::move(text));
+      fill(place, id, absl::StrReplaceAll(shard_.rules[index(id)].text, {{" ^2", ""}, {"^2", ""}, {" ^ 2", ""}}));
     }
   }
 
@@ -224,7 +220,6 @@ class Explainer {
   std::vector<data::Constant> constants_;  ///< Of the atom; empty if the data has no such names.
   std::vector<double> spanning_sums_;      ///< Of each spanning row's terms.
   std::map<const learn::Example*, Holder> holders_;
-  std::map<const learn::Example*, std::vector<Listed>> listed_;
 };
 
 Context with_group(const Context& context, mpi::Group& group) {
@@ -245,10 +240,12 @@ Explanation explain(ModelRequest model, std::string_view atom, ExplainOptions op
   const auto alone = with_group(context, one);
   const auto recorded = read_recorded_run(model);
   if (recorded) std::tie(model, options.split) = std::tie(recorded->model, recorded->split);
+  const bool after_training = recorded && recorded->trained;
+  if (!after_training) model.only = phase_of(options.split);
   const auto [project, trained] = open_model(model, alone);
   // Names in text files are numbered as they are first read, and the numbers can sway the order of a join.
   for (const auto earlier : {data::Split::train, data::Split::validation}) {
-    if (recorded && recorded->trained && project.dataset().empty() && project.source().has(earlier)) {
+    if (after_training && project.dataset().empty() && project.source().has(earlier)) {
       project.source().shared(earlier);
     }
   }

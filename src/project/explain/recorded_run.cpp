@@ -24,10 +24,11 @@ void adopt_inputs(const Value& inputs, RecordedRun& run) {
     if (run.model.data.empty()) run.model.data = inputs.require("data").scalar("a path");
   }
   run.split = data::kSplits[inputs.require("split").choice("split", {"train", "validation", "test"})];
-  run.model.overrides.strict = false;
+  Options recorded;
   for (const auto& option : inputs.require("overrides").map("settings by name")) {
-    run.model.overrides.options.try_emplace(option.key, Option{option.scalar("a value"), option.where()});
+    recorded[option.key] = {option.scalar("a value"), option.where()};
   }
+  run.model.overrides = on_top_of(run.model.overrides, recorded);
 }
 
 }  // namespace

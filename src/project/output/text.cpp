@@ -4,26 +4,13 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
-#include <charconv>
+
+#include "deephinge/base/text.hpp"
 
 namespace deephinge::project {
 namespace {
 
 constexpr std::size_t kRowsInPiece = 16384;
-
-/// As Java prints a float: the shortest digits that give it back, with a point, and an exponent below 1e-3.
-void append_value(float value, std::string& out) {
-  std::array<char, 32> buffer{};
-  const bool small = value > 0 && value < 1e-3F;
-  const char* end = std::to_chars(buffer.begin(), buffer.end(), value + 0.0F,
-                                  small ? std::chars_format::scientific : std::chars_format::fixed)
-                        .ptr;
-  const std::string_view text(buffer.data(), end);
-  const auto digits = text.substr(0, text.find('e'));
-  out += digits;
-  if (digits.size() == 1) out += ".0";
-  if (small) out.append("E-").append(text.substr(text.find_first_not_of('0', digits.size() + 2)));
-}
 
 }  // namespace
 
@@ -46,7 +33,7 @@ void write_predictions(const rules::Predicate& predicate, const data::Table& tab
           text += '\t';
         }
       }
-      append_value(static_cast<float>(table.values[row]), text);
+      append_java_float(table.values[row], text);
       text += '\n';
     }
     return text;
@@ -67,9 +54,7 @@ std::string rules_text(std::span<const rules::Rule> rules, std::span<const doubl
 void write_ground_rules(const Project& project, data::Split split, std::span<const rules::Rule> rules,
                         std::span<const double> weights, const TextSink& sink) {
   const auto& settings = project.settings(Phase::infer);
-  double largest = 0;
-  for (const double weight : weights) largest = std::max(largest, weight);
-  const double unit = settings.normalise && largest > 0 ? largest : 1;
+  const double unit = settings.weight_unit(weights);
   std::string text = ground::psl_header();
   ground::describe(learn::whole_database(project.source(), split, project.schema()), rules,
                    {.skip_missing_targets = !settings.require_targets, .never_violated = true},

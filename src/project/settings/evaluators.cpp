@@ -75,9 +75,7 @@ std::vector<NamedEvaluator> resolve_evaluators(const Config& config, Phase phase
                          did_you_mean(name, options_read_elsewhere())));
       }
       Options options = evaluation.options;
-      for (const auto* block : {&config[phase], &config.common}) {
-        options.insert(block->options.begin(), block->options.end());
-      }
+      options.merge(config.options_of(phase));
       evaluators.insert(evaluation.primary ? evaluators.begin() : evaluators.end(),
                         make_evaluator(evaluation, id, config.schema[id], options));
     }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "deephinge/base/suggest.hpp"
 #include "psl_options.hpp"
@@ -31,26 +32,58 @@ std::string suggestion_for(std::string_view name) {
   return did_you_mean(name, known);
 }
 
+/// A name without its section, and the loss whose map it is in, if any.
+struct ScopedName {
+  std::string_view loss;
+  std::string_view name;
+};
+
+ScopedName scoped(std::string_view name) {
+  if (name.starts_with("training.")) name.remove_prefix(std::string_view("training.").size());
+  const auto first = name.substr(0, name.find('.'));
+  if (first == name || std::ranges::count(loss_names(), first) == 0) return {"", name};
+  return {first, name.substr(first.size() + 1)};
+}
+
+/// The settings that an option sets, by their own names; or else its name.
+std::set<std::string> targets_of(std::string_view name, const Option& option) {
+  if (const auto* setting = find_setting(name)) return {setting->name};
+  std::set<std::string> targets;
+  if (const auto pairs = translate_psl_option(std::string(name), option)) {
+    for (const auto& pair : *pairs) targets.insert(pair.first);
+  }
+  if (targets.empty()) targets.emplace(name);
+  return targets;
+}
+
+bool replaces(const Options::value_type& newer, const Options::value_type& older) {
+  const auto one = scoped(newer.first);
+  const auto other = scoped(older.first);
+  return (one.loss.empty() || one.loss == other.loss) &&
+         std::ranges::includes(targets_of(one.name, newer.second), targets_of(other.name, older.second));
+}
+
 class Resolver {
  public:
   explicit Resolver(const Warn& warn) : warn_(warn) {}
 
   Settings settings;
+  std::filesystem::path folder;  ///< That the paths of the next options start from.
 
   void assign(const Setting& setting, std::string_view name, const Option& option) {
     // Naming a loss ends a search that an earlier layer of options chose.
     if (setting.name == "loss") settings.search.kind = learn::SearchKind::none;
+    if (setting.name == "start-from") settings.start_folder = folder;
     if (setting.binding.parse(settings, option.value)) return;
     throw InputError(option.where, "{} must be {}; found '{}'", name, setting.binding.accepts, option.value);
   }
 
   /// A name that begins with a loss counts only when that is `loss`, but is checked whatever the loss.
-  void apply(std::string_view name, const Option& option, bool strict, std::string_view loss) {
-    if (name.starts_with("training.")) name.remove_prefix(std::string_view("training.").size());
-    const auto first = name.substr(0, name.find('.'));
-    if (first != name && std::ranges::find(loss_names(), first) != loss_names().end()) {
+  void apply(std::string_view written, const Option& option, bool strict, std::string_view loss) {
+    const auto [scope, name] = scoped(written);
+    if (!scope.empty()) {
       Resolver unused(warn_);
-      return (first == loss ? *this : unused).apply(name.substr(first.size() + 1), option, strict, loss);
+      return (scope == loss ? *this : unused).apply(name, option, strict, loss);
     }
     if (const auto* setting = find_setting(name)) return assign(*setting, name, option);
     if (const auto pairs = translate_psl_option(std::string(name), option)) {
@@ -90,12 +123,14 @@ Settings resolve_for_loss(const Config& config, Phase phase, const Overrides& ov
   for (const auto& setting : setting_table()) {
     if (!config.training && !setting.psl_default.empty()) resolver.assign(setting, setting.name, {setting.psl_default});
   }
+  resolver.folder = config.source.file.parent_path();
   Options own = config.common.options;
   std::erase_if(own, [&](const auto& entry) { return overrides.options.contains(entry.first); });
   resolver.apply_all(own, false, loss);
   resolver.apply_all(config[phase].options, false, loss);
   resolver.apply_all(config.training.value_or(Options()), true, loss);
   resolver.apply_all(config.inference, true, loss);
+  resolver.folder.clear();
   Options asked = overrides.options;
   std::erase_if(asked, [&](const auto& entry) { return config[phase].options.contains(entry.first); });
   resolver.apply_all(asked, overrides.strict, loss);
@@ -103,6 +138,23 @@ Settings resolve_for_loss(const Config& config, Phase phase, const Overrides& ov
 }
 
 }  // namespace
+
+double Settings::weight_unit(std::span<const double> weights) const {
+  const double largest = weights.empty() ? 0 : std::ranges::max(weights);
+  return normalise && largest > 0 ? largest : 1;
+}
+
+Overrides on_top_of(const Overrides& asked, const Options& earlier) {
+  const Warn quiet = [](const std::string&) {};
+  Resolver(quiet).apply_all(asked.options, asked.strict, "");
+  Overrides all{asked.options, false};
+  for (const auto& older : earlier) {
+    if (std::ranges::none_of(asked.options, [&](const auto& newer) { return replaces(newer, older); })) {
+      all.options.insert(older);
+    }
+  }
+  return all;
+}
 
 Settings resolve_settings(const Config& config, Phase phase, const Overrides& overrides, const Warn& warn) {
   const auto loss = resolve_for_loss(config, phase, overrides, "", [](const std::string&) {}).training.loss;
