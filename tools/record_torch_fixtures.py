@@ -40,6 +40,11 @@ NETWORKS = {
         2,
         "convolution 32 3 1 1, relu, convolution 40 3 2 1, relu, convolution 70 3 1 1, max_pool 0 2 2 0, dense 10",
     ),
+    "large_image": (
+        (2, 20, 21),
+        2,
+        "convolution 16 1 1 0, relu, convolution 128 3 1 0, relu, convolution 16 3 1 0, max_pool 0 2 2 0, dense 4",
+    ),
     "wide": ((300, 1, 1), 29, "dense 272, relu, dense 290, sigmoid, dense 10, softmax"),
     "tall": ((9, 1, 1), 300, "dense 20, relu, dense 5"),
     "one_row": ((70, 1, 1), 1, "dense 80, relu, dense 33"),

@@ -1,4 +1,4 @@
-deephinge_module(neural PUBLIC deephinge::base PRIVATE hwy::hwy)
+deephinge_module(neural PUBLIC deephinge::base PRIVATE hwy::hwy TBB::tbb)
 # Two x86 targets, one Arm target and a portable one keep the build short. Register tiles need vectors of a fixed size.
 target_compile_definitions(deephinge_neural PRIVATE
   "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR))")

@@ -2,8 +2,6 @@
 //
 // A max-pool passes gradient to one pixel of each window, and a ReLU to about half of those. So the backward pass of a
 // pooled convolution visits only these pixels: an eighth of the arithmetic, for a 2x2 pool.
-#include <bit>
-
 #include "pass.hpp"
 
 namespace deephinge::neural {
@@ -22,26 +20,18 @@ void for_each_group(const Stage& stage, const Pass& pass, const Body& body) {
   const Window& window = stage.window;
   const Matrix input = pass.input(stage);
   const std::size_t size = window.padded.size();
-  const Matrix images{pass.workspace.images.zeros(std::min(stage.group, pass.rows) * size), size};
+  const bool copies = window.padding > 0 || stage.group > 1;
+  float* copy = pass.workspace.images.zeros(copies ? std::min(stage.group, pass.rows) * size : 0);
   for (std::size_t first = 0; first < pass.rows; first += stage.group) {
     const std::size_t count = std::min(stage.group, pass.rows - first);
-    for (std::size_t i = 0; i < count; ++i) window.pad(input[first + i], images[i]);
+    const Matrix images{copies ? copy : input[first], size};
+    for (std::size_t i = 0; i < count && copies; ++i) window.pad(input[first + i], images[i]);
     body(Group{first, count, images, Offsets(stage.patches).first(count * window.origins.size())});
   }
 }
 
-/// Visits the offsets whose values are not zero. They come at random, so a mask stands in for a branch on each.
-template <class Visit>
-void for_each_nonzero(const float* values, Offsets offsets, const Visit& visit) {
-  constexpr std::size_t bits = 64;
-  for (std::size_t first = 0; first < offsets.size(); first += bits) {
-    std::uint64_t mask = 0;
-    for (std::size_t i = std::min(first + bits, offsets.size()); i-- > first;) {
-      mask = 2 * mask + static_cast<std::uint64_t>(std::bit_cast<std::uint32_t>(values[offsets[i]]) != 0);
-    }
-    for (; mask != 0; mask &= mask - 1) visit(offsets[first + std::countr_zero(mask)]);
-  }
-}
+/// The input gradients of this many patches are held at a time.
+constexpr std::size_t cached_patches = 96;
 
 class ConvolutionBackward {
  public:
@@ -108,48 +98,39 @@ class ConvolutionBackward {
   }
 
   void add_winning_pixels(const Group& group) const {
-    const Offsets outputs = pooled_pixels(group.count);
-    const float* slopes = gradients_.output[group.first];
-    const std::uint32_t* winners = pass_.winners(stage_)[group.first];
-    std::uint32_t* indices = pass_.workspace.indices.reserve(outputs.size());
-    float* weights = pass_.workspace.terms.reserve(outputs.size());
-    for (std::size_t channel = 0; channel < channels_; ++channel) {
-      std::size_t count = 0;
-      for_each_nonzero(slopes + channel, outputs, [&](std::size_t output) {
-        indices[count] = winners[output + channel];
-        weights[count++] = slopes[output + channel];
-      });
-      const Places patches{{indices, count}, weights, 1, vectors_};
-      pass_.kernels.gather(patches, group.images.data, filter_gradients_[channel]);
-      if (filters_.data) pass_.kernels.scatter(patches, filters_[channel], image_gradients_.data);
-    }
-  }
-
-  /// Where a group's output pixels are. The images take turns, since updates of overlapping patches stall each other.
-  Offsets pooled_pixels(std::size_t images) const {
     const std::size_t area = pixels(stage_.output);
-    std::size_t* outputs = pass_.workspace.offsets[1].reserve(images * area);
-    for (std::size_t image = 0; image < images; ++image) {
-      for (std::size_t pixel = 0; pixel < area; ++pixel) {
-        outputs[pixel * images + image] = image * gradients_.output.pitch + pixel * channels_;
-      }
+    const Matrix slopes = reserve_matrix(pass_.workspace.terms, channels_, group.count * area);
+    const auto winners = reserve_matrix(pass_.workspace.indices, channels_, group.count * area);
+    for (std::size_t i = 0; i < group.count; ++i) {
+      const std::size_t row = group.first + i;
+      pass_.kernels.transpose({gradients_.output[row], channels_}, area, channels_, slopes.from(0, i * area));
+      pass_.kernels.transpose_indices({pass_.winners(stage_)[row], channels_}, area, channels_,
+                                      winners.from(0, i * area));
     }
-    return {outputs, images * area};
+    for (std::size_t channel = 0; channel < channels_; ++channel) {
+      const std::size_t count = pass_.kernels.drop_zeros(slopes[channel], winners[channel], group.count * area);
+      const Places patches{{winners[channel], count}, slopes[channel], 1, vectors_};
+      pass_.kernels.gather(patches, group.images.data, filter_gradients_[channel]);
+      if (filters_.data) pass_.kernels.scatter(patches, {filters_[channel], 0}, image_gradients_.data);
+    }
   }
 
   void add_every_pixel(const Group& group) const {
     const std::size_t size = stage_.output.size();
-    float* slopes = pass_.workspace.outputs.reserve(group.count * size);
-    copy_matrix(gradients_.output.from(group.first), group.count, size, {slopes, size});
-    pass_.multiply({.left = group.images.data,
-                    .rows = stage_.patch_values,
-                    .depth = group.patches,
-                    .right = {slopes, channels_},
-                    .columns = channels_,
-                    .start = gradients_.weights,
-                    .result = gradients_.weights});
+    const float* slopes = gradients_.output[group.first];
+    if (group.count > 1) {
+      const Matrix joined{pass_.workspace.outputs.reserve(group.count * size), size};
+      copy_matrix(gradients_.output.from(group.first), group.count, size, joined);
+      slopes = joined.data;
+    }
+    multiply({.left = group.images.data,
+              .rows = stage_.patch_values,
+              .depth = group.patches,
+              .right = {slopes, channels_},
+              .columns = channels_,
+              .start = gradients_.weights,
+              .result = gradients_.weights});
     if (!filters_.data) return;
-    constexpr std::size_t cached_patches = 96;
     for (std::size_t first = 0; first < group.patches.size(); first += cached_patches) {
       const std::size_t count = std::min(cached_patches, group.patches.size() - first);
       add_to_patches(group.patches.subspan(first, count), slopes + first * channels_);
@@ -159,17 +140,17 @@ class ConvolutionBackward {
   /// Multiplies some output pixels' gradients by the filters, and adds each result to the patch that it came from.
   void add_to_patches(Offsets patches, const float* slopes) const {
     const Matrix terms = reserve_matrix(pass_.workspace.terms, patches.size(), filter_size_);
-    pass_.multiply({.left = slopes,
-                    .rows = pass_.steps(1, patches.size(), channels_),
-                    .depth = pass_.steps(2, channels_, 1),
-                    .right = filters_,
-                    .columns = filter_size_,
-                    .result = terms});
-    constexpr float once = 1;
-    for (std::size_t i = 0; i < patches.size(); ++i) {
-      const auto patch = static_cast<std::uint32_t>(patches[i]);
-      pass_.kernels.scatter({{&patch, 1}, &once, 1, vectors_}, terms[i], image_gradients_.data);
-    }
+    multiply({.left = slopes,
+              .rows = pass_.steps(1, patches.size(), channels_),
+              .depth = pass_.steps(2, channels_, 1),
+              .right = filters_,
+              .columns = filter_size_,
+              .result = terms});
+    std::array<std::uint32_t, cached_patches> indices;
+    std::array<float, cached_patches> ones;
+    std::ranges::copy(patches, indices.begin());
+    ones.fill(1);
+    pass_.kernels.scatter({{indices.data(), patches.size()}, ones.data(), 1, vectors_}, terms, image_gradients_.data);
   }
 
   const Stage& stage_;
@@ -195,15 +176,18 @@ void convolution_forward(const Stage& stage, const Pass& pass) {
   const std::size_t channels = stage.output.channels;
   const std::size_t area = stage.window.origins.size();
   for_each_group(stage, pass, [&](const Group& group) {
-    const Matrix sums{pass.workspace.outputs.reserve(group.patches.size() * weights.pitch), weights.pitch};
-    pass.multiply({.left = group.images.data,
-                   .rows = group.patches,
-                   .depth = stage.patch_values,
-                   .right = weights,
-                   .columns = channels,
-                   .start = {weights[stage.fan_in], 0},
-                   .result = sums});
-    for (std::size_t i = 0; i < group.count; ++i) {
+    const bool in_place = group.count == 1 && !stage.pool && weights.pitch == channels;
+    const Matrix sums{
+        in_place ? output[group.first] : pass.workspace.outputs.reserve(group.patches.size() * weights.pitch),
+        weights.pitch};
+    multiply({.left = group.images.data,
+              .rows = group.patches,
+              .depth = stage.patch_values,
+              .right = weights,
+              .columns = channels,
+              .start = {weights[stage.fan_in], 0},
+              .result = sums});
+    for (std::size_t i = 0; i < group.count && !in_place; ++i) {
       const std::size_t row = group.first + i;
       if (stage.pool) {
         pass.kernels.max_pool(stage.pool->windows(), sums.from(i * area), &group.patches[i * area], output[row],

@@ -16,27 +16,22 @@ Places selected_weights(const Recording& recording, std::size_t row, std::size_t
   return {{recording.columns.data() + start, count}, recording.values.data() + start, pitch, vectors};
 }
 
-/// Computed as (weights · output gradientᵀ)ᵀ, since the activations are cheaper to transpose than the weights.
 void dense_input_gradient(const Stage& stage, const Pass& pass, const Gradients& gradients) {
   const std::size_t units = stage.output.channels;
   const ConstMatrix weights{&pass.parameters[stage.first_parameter], units};
-  if (4 * pass.rows <= pass.kernels.lanes) {  // Too few rows to fill the lanes.
+  if (pass.rows <= 2) {  // Too few to repay transposing the weights.
     for (std::size_t row = 0; row < pass.rows; ++row) {
       pass.kernels.dot_rows(weights, stage.fan_in, units, gradients.output[row], gradients.input[row]);
     }
     return;
   }
-  const std::size_t pitch = pass.whole_vectors(pass.rows);
-  const Matrix by_unit{pass.workspace.outputs.reserve(units * pitch), pitch};
-  const Matrix by_input = reserve_matrix(pass.workspace.image_gradient, stage.fan_in, pass.rows);
-  pass.kernels.transpose(gradients.output, pass.rows, units, by_unit);
-  pass.multiply({.left = weights.data,
-                 .rows = pass.steps(0, stage.fan_in, units),
-                 .depth = pass.steps(1, units, 1),
-                 .right = by_unit,
-                 .columns = pass.rows,
-                 .result = by_input});
-  pass.kernels.transpose(by_input, stage.fan_in, pass.rows, gradients.input);
+  multiply({.left = gradients.output.data,
+            .rows = pass.steps(0, pass.rows, gradients.output.pitch),
+            .depth = pass.steps(1, units, 1),
+            .right = weights,
+            .transposed = true,
+            .columns = stage.fan_in,
+            .result = gradients.input});
 }
 
 }  // namespace
@@ -54,13 +49,13 @@ void dense_forward(const Stage& stage, const Pass& pass) {
     return;
   }
   const Matrix input = pass.input(stage);
-  pass.multiply({.left = input.data,
-                 .rows = pass.steps(0, pass.rows, input.pitch),
-                 .depth = pass.steps(1, stage.fan_in, 1),
-                 .right = weights,
-                 .columns = stage.output.channels,
-                 .start = biases,
-                 .result = output});
+  multiply({.left = input.data,
+            .rows = pass.steps(0, pass.rows, input.pitch),
+            .depth = pass.steps(1, stage.fan_in, 1),
+            .right = weights,
+            .columns = stage.output.channels,
+            .start = biases,
+            .result = output});
 }
 
 void dense_backward(const Stage& stage, const Pass& pass, const Gradients& gradients) {
@@ -72,17 +67,18 @@ void dense_backward(const Stage& stage, const Pass& pass, const Gradients& gradi
     std::fill_n(weights.data, stage.fan_in * weights.pitch, 0.0F);
     for (std::size_t row = 0; row < pass.rows; ++row) {
       const Places places = selected_weights(pass.recording, row, weights.pitch, vectors);
-      pass.kernels.scatter(places, gradients.output[row], weights.data);
+      pass.kernels.scatter(places, {gradients.output[row], 0}, weights.data);
     }
     return;
   }
-  const Matrix input = pass.input(stage);
-  pass.multiply({.left = input.data,
-                 .rows = pass.steps(0, stage.fan_in, 1),
-                 .depth = pass.steps(1, pass.rows, input.pitch),
-                 .right = gradients.output,
-                 .columns = stage.output.channels,
-                 .result = weights});
+  const Matrix by_input = reserve_matrix(pass.workspace.terms, stage.fan_in, pass.rows);
+  pass.kernels.transpose(pass.input(stage), pass.rows, stage.fan_in, by_input);
+  multiply({.left = by_input.data,
+            .rows = pass.steps(0, stage.fan_in, by_input.pitch),
+            .depth = pass.steps(1, pass.rows, 1),
+            .right = gradients.output,
+            .columns = stage.output.channels,
+            .result = weights});
   if (gradients.input.data) dense_input_gradient(stage, pass, gradients);
 }
 

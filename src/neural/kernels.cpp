@@ -2,6 +2,7 @@
 #include "kernels.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 #include <type_traits>
@@ -12,6 +13,7 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels.cpp"
 #include <hwy/foreach_target.h>
+#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 #include <hwy/contrib/math/math-inl.h>
 
@@ -20,6 +22,9 @@ HWY_BEFORE_NAMESPACE();
 #include "kernels/activations.hpp"
 #include "kernels/images.hpp"
 #include "kernels/matrices.hpp"
+#include "kernels/product_blocks.hpp"
+#include "kernels/dense_product.hpp"
+#include "kernels/skipping_product.hpp"
 #include "kernels/places.hpp"
 #include "kernels/updates.hpp"
 // clang-format on
@@ -31,11 +36,13 @@ const Kernels* kernel_table() {
       .target = HWY_TARGET,
       .lanes = lanes,
       .multiply = multiply,
-      .transpose = transpose,
+      .transpose = transpose<float>,
+      .transpose_indices = transpose<std::uint32_t>,
       .dot_rows = dot_rows,
       .add_rows = add_rows,
       .gather = gather,
       .scatter = scatter,
+      .drop_zeros = drop_zeros,
       .max_pool = max_pool,
       .average_pool = average_pool,
       .average_pool_backward = average_pool_backward,

@@ -23,9 +23,26 @@ struct Product {
   Offsets rows;
   Offsets depth;
   ConstMatrix right;
+  bool transposed = false;  ///< Whether `right` holds the transpose. It is then read exactly.
   std::size_t columns;
   ConstMatrix start;  ///< Null for zero; a pitch of 0 repeats one row; may be the result.
   Matrix result;
+
+  /// The same product for `count` of the columns.
+  Product with_columns(std::size_t first, std::size_t count) const {
+    Product part = *this;
+    part.columns = std::min(count, columns - first);
+    part.right = transposed ? right.from(first) : right.from(0, first);
+    if (start.data) part.start = start.from(0, first);
+    part.result = result.from(0, first);
+    return part;
+  }
+};
+
+struct ProductScratch {
+  Buffer<float> packed;
+  Buffer<float> zeros;  ///< Never written.
+  Buffer<std::uint64_t> masks;
 };
 
 /// Weighted places in an array: place e begins at indices[e] · pitch and has a vector at each of `vectors` from there.
@@ -55,17 +72,21 @@ struct Kernels {
   std::int64_t target;
   std::size_t lanes;
 
-  void (*multiply)(const Product& product, Buffer<float>& scratch);
+  void (*multiply)(const Product& product, ProductScratch& scratch);
   /// Exact.
   void (*transpose)(ConstMatrix from, std::size_t rows, std::size_t columns, Matrix to);
+  void (*transpose_indices)(Strided<const std::uint32_t> from, std::size_t rows, std::size_t columns,
+                            Strided<std::uint32_t> to);
   /// Exact: result = matrix · factors.
   void (*dot_rows)(ConstMatrix matrix, std::size_t rows, std::size_t columns, const float* factors, float* result);
   /// Adds every row of the matrix to `sum`.
   void (*add_rows)(ConstMatrix matrix, std::size_t rows, std::size_t columns, float* sum);
   /// Adds the weighted places of `array` to `sum`, which has their vectors end to end.
   void (*gather)(const Places& places, const float* array, float* sum);
-  /// The transpose of gather: adds `term`, weighted, to each place of `array`.
-  void (*scatter)(const Places& places, const float* term, float* array);
+  /// The transpose of gather: adds row e of `terms`, weighted, to place e of `array`. A pitch of 0 repeats one row.
+  void (*scatter)(const Places& places, ConstMatrix terms, float* array);
+  /// Moves the weights that are not zero to the front, with their indices, and counts them.
+  std::size_t (*drop_zeros)(float* weights, std::uint32_t* indices, std::size_t count);
 
   /// `image` has a row for each pixel. `winners` gets the label of the pixel that each output came from, the first in a
   /// tie.

@@ -10,6 +10,7 @@
 #include "deephinge/base/random.hpp"
 #include "kernels.hpp"
 #include "plan.hpp"
+#include "threads.hpp"
 
 namespace deephinge::neural {
 
@@ -31,7 +32,7 @@ struct Recording {
 /// One thread's scratch. Nothing in it outlives a pass, and only `gradients` outlives a stage.
 struct Workspace {
   std::array<Buffer<float>, 2> gradients;
-  Buffer<float> packed, weights, weight_gradient, transposed_gradient, images, image_gradient, outputs, terms;
+  Buffer<float> weights, weight_gradient, transposed_gradient, images, image_gradient, outputs, terms;
   Buffer<std::uint32_t> indices;
   std::array<Buffer<std::size_t>, 3> offsets;
 };
@@ -62,7 +63,6 @@ struct Pass {
   }
 
   std::size_t whole_vectors(std::size_t count) const { return round_up(count, kernels.lanes); }
-  void multiply(const Product& product) const { kernels.multiply(product, workspace.packed); }
 
   /// The table 0, step, 2·step, ... Tables that are in use together take different slots.
   Offsets steps(std::size_t slot, std::size_t count, std::size_t step) const {

@@ -1,7 +1,8 @@
 // A feed-forward network: features to outputs, and the outputs' gradient back to the parameters.
 //
-// A Network is immutable, and the caller owns the parameters, so any number of threads may use one at once. Each call
-// runs on the calling thread. On one instruction set, a row's outputs do not depend on the other rows of its call.
+// A Network is immutable, and the caller owns the parameters, so any number of threads may use one at once. A call
+// shares its large products with idle TBB threads. On one instruction set, a row's outputs depend neither on those nor
+// on the other rows of its call.
 #pragma once
 
 #include <cstddef>

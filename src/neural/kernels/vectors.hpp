@@ -16,9 +16,36 @@ HWY_INLINE Vector load(const float* from) { return hn::LoadU(floats, from); }
 HWY_INLINE void store(Vector vector, float* to) { hn::StoreU(vector, floats, to); }
 HWY_INLINE Vector splat(float value) { return hn::Set(floats, value); }
 
+/// Stops the compiler from taking the sum that made an address apart again, which leaves inner loops short of
+/// registers.
+HWY_INLINE const float* opaque(const float* address) {
+  asm("" : "+r"(address));
+  return address;
+}
+
 /// The lanes of the vector at `first` that lie within a row of `count`.
 HWY_INLINE auto within(std::size_t first, std::size_t count) {
   return hn::FirstN(floats, std::min(lanes, count - first));
+}
+
+constexpr std::size_t mask_bits = 64;
+
+/// A bit for each of 1 to 64 values that is not zero. Those from i on, a multiple of the lanes, are at address(i).
+/// Zeros come at random, so a loop over such bits is much faster than a branch on each value.
+template <class Address>
+HWY_INLINE std::uint64_t nonzero_bits(std::size_t count, const Address& address) {
+  std::uint64_t zeros = 0;
+  for (std::size_t i = 0; i < count; i += lanes) {
+    std::uint64_t bits = 0;
+    hn::StoreMaskBits(floats, load(address(i)) == splat(0), reinterpret_cast<std::uint8_t*>(&bits));
+    zeros |= bits << i;
+  }
+  return ~zeros & (~std::uint64_t{0} >> (mask_bits - count));
+}
+
+template <class Visit>
+HWY_INLINE void for_each_bit(std::uint64_t bits, const Visit& visit) {
+  for (; bits != 0; bits &= bits - 1) visit(hwy::Num0BitsBelowLS1Bit_Nonzero64(bits));
 }
 
 /// Calls body(tag, i) on whole vectors and then on single lanes, so that it touches exactly `count` values.

@@ -1,0 +1,87 @@
+// The matrix product in tiles of several rows, which keeps the multiply-add units full.
+
+namespace deephinge::neural::HWY_NAMESPACE {
+
+/// A tile of sums takes three quarters of the registers: 6 by 2 of 16, or 6 by 4 of 32.
+constexpr std::size_t tile_vectors = HWY_TARGET == HWY_AVX3 || HWY_ARCH_ARM_A64 ? 4 : 2;
+constexpr std::size_t strip_width = tile_vectors * lanes;
+
+/// Eight independent sums hide the latency of a multiply-add.
+constexpr std::size_t tile_rows(std::size_t vectors) { return vectors == 1 ? 8 : 6; }
+
+/// The tiles of some rows and one strip of columns.
+struct Strip {
+  std::size_t first_row;
+  std::size_t end_row;
+  std::size_t column;
+  const float* right;
+};
+
+/// Takes as many whole tiles as there are from the top of the strip.
+template <std::size_t Rows, std::size_t Vectors>
+HWY_NOINLINE void multiply_strip(const Product& block, Strip& strip) {
+  const std::size_t* rows = &block.rows[strip.first_row];
+  const std::size_t* const end = rows + (strip.end_row - strip.first_row) / Rows * Rows;
+  ConstMatrix start = block.start.from(strip.first_row, strip.column);
+  Matrix result = block.result.from(strip.first_row, strip.column);
+  strip.first_row += end - rows;
+  while (rows != end) {
+    const float* lines[Rows];
+    Vector sums[Rows][Vectors];
+    HWY_UNROLL(8)
+    for (std::size_t i = 0; i < Rows; ++i, start.data += start.pitch) {
+      lines[i] = opaque(block.left + *rows++);
+      for (std::size_t j = 0; j < Vectors; ++j) sums[i][j] = load(start.data + j * lanes);
+    }
+    const float* factors = strip.right;
+    for (const std::size_t offset : block.depth) {
+      Vector factor[Vectors];
+      for (std::size_t j = 0; j < Vectors; ++j) factor[j] = load(factors + j * lanes);
+      factors += block.right.pitch;
+      HWY_UNROLL(8)
+      for (std::size_t i = 0; i < Rows; ++i) {
+        const Vector value = splat(lines[i][offset]);
+        for (std::size_t j = 0; j < Vectors; ++j) sums[i][j] = hn::MulAdd(value, factor[j], sums[i][j]);
+      }
+    }
+    HWY_UNROLL(8)
+    for (std::size_t i = 0; i < Rows; ++i, result.data += result.pitch) {
+      for (std::size_t j = 0; j < Vectors; ++j) store(sums[i][j], result.data + j * lanes);
+    }
+  }
+}
+
+/// The strip of `right` at a column starts column · strip_scale values in.
+void multiply_block(const Product& block, std::size_t strip_scale) {
+  // A band of the left matrix stays in the first-level cache while the strips pass over it.
+  const std::size_t band = block.columns <= strip_width ? block.rows.size() : tile_rows(tile_vectors);
+  for (std::size_t row = 0; row < block.rows.size(); row += band) {
+    for (std::size_t column = 0; column < block.columns; column += strip_width) {
+      Strip strip{row, std::min(row + band, block.rows.size()), column, block.right.data + column * strip_scale};
+      with_constant<tile_vectors>(divide_up(block.columns - column, lanes), [&](auto width) HWY_ATTR {
+        constexpr std::size_t vectors = decltype(width)::value;
+        while (strip.first_row < strip.end_row) {
+          with_constant<tile_rows(vectors)>(strip.end_row - strip.first_row, [&](auto height) HWY_ATTR {
+            multiply_strip<decltype(height)::value, vectors>(block, strip);
+          });
+        }
+      });
+    }
+  }
+}
+
+void multiply_dense(const Product& product, ProductScratch& scratch) {
+  // A block of the right matrix stays in the second-level cache while every row passes over it. With a few rows a
+  // copy would cost more than it saves, and shallow blocks read the matrix in the order of memory instead.
+  constexpr std::size_t block_values = 32768;
+  const bool narrow = product.right.pitch <= strip_width;
+  const bool packs = product.transposed || (!narrow && product.rows.size() > 2 * tile_rows(tile_vectors));
+  const std::size_t depth_step = even_share(product.depth.size(), packs || narrow ? 256 : 8);
+  const std::size_t column_step = block_values / depth_step / strip_width * strip_width;
+  for_each_block(product, depth_step, column_step, [&](Product block, std::size_t) HWY_ATTR {
+    if (packs) block.right = pack_strips(block, strip_width, scratch.packed);
+    multiply_block(block, packs ? block.depth.size() : 1);
+  });
+}
+
+}  // namespace deephinge::neural::HWY_NAMESPACE

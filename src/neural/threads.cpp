@@ -1,0 +1,35 @@
+#include "threads.hpp"
+
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include "flush_denormals.hpp"
+
+namespace deephinge::neural {
+
+void share(std::size_t size, std::size_t least, const std::function<void(std::size_t, std::size_t)>& work) {
+  if (size < 2 * least) return work(0, size);
+  const auto threads = static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
+  const std::size_t step = round_up(divide_up(size, std::min(threads, size / least)), widest_vector);
+  // Isolated, since a thread that waits must not start another pass on the workspace that it is holding.
+  tbb::this_task_arena::isolate([&] {
+    tbb::parallel_for(std::size_t{0}, size, step, [&](std::size_t first) {
+      const FlushDenormals flush;
+      work(first, std::min(step, size - first));
+    });
+  });
+}
+
+void multiply(const Product& product) {
+  constexpr std::size_t least_columns = 96;  // Narrower parts lose the speed of skipping zeros.
+  constexpr std::size_t least_multiplications = std::size_t{1} << 21;
+  constexpr std::size_t rows_per_fetch = 8;  // Reading the right matrix takes as long as this many rows.
+  const std::size_t column_cost = std::max(product.rows.size(), rows_per_fetch) * product.depth.size();
+  share(product.columns, std::max(least_columns, least_multiplications / column_cost),
+        [&](std::size_t first, std::size_t count) {
+          thread_local ProductScratch scratch;
+          kernels().multiply(product.with_columns(first, count), scratch);
+        });
+}
+
+}  // namespace deephinge::neural
