@@ -18,7 +18,7 @@ from typing import Any
 
 import jpype
 import numpy as np
-from measure import Row, add_common_arguments, report
+from measure import ROOT, Row, markdown
 from programs import Kind, Program, quadratic_form, solve_with_clarabel
 from pslpython import runtime
 from random_models import RandomModel, random_model
@@ -113,7 +113,7 @@ def _close(ours: Values, theirs: Values) -> bool:
 
 def _is_optimum(ours: Ours, program: Program, targets: list[tuple[str, ...]]) -> bool:
     """By Clarabel. Where there is no feasible point, deephinge must say so."""
-    exact, _ = solve_with_clarabel(quadratic_form(program), 1e-9)
+    _, exact = solve_with_clarabel(quadratic_form(program), 1e-9)
     if exact is None or ours.code != 0:
         return exact is None and ours.code == 3 and "infeasible" in ours.message
     least, _ = program.energy_and_violation(exact[: len(targets)])
@@ -166,7 +166,7 @@ def compare(build: Path, seeds: Iterable[int]) -> list[Row]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    add_common_arguments(parser)
+    parser.add_argument("--build", type=Path, default=ROOT / "build", help="CMake's build folder")
     parser.add_argument("--models", type=int, default=400)
     parser.add_argument("--show", type=int, metavar="SEED", help="only print this model")
     given = parser.parse_args()
@@ -174,7 +174,7 @@ def main() -> int:
         print(json.dumps(random_model(given.show).config()))
         return 0
     rows = compare(given.build, range(given.models))
-    report(rows, given.json)
+    print(markdown(rows))
     return int(any(UNEXPLAINED in str(row["Outcome"]) for row in rows))
 
 

@@ -6,12 +6,14 @@ It knows the rules that the benchmark families use: implications and negative pr
 
 import json
 import re
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import pandas as pd
 
 _LITERAL = re.compile(r"([!~]?)\s*(\w+)\(([^)]*)\)")
+_CONSTANT = re.compile(r"'(\d+)'")
 _DIFFERENT = re.compile(r"\((\w+) != (\w+)\)")
 
 # By predicate: its atoms, with the columns 0, 1, ..., "value" and "target".
@@ -37,13 +39,8 @@ def _read_atoms(config: Path, answer: Path) -> Atoms:
 
 
 def _match(atoms: Atoms, name: str, arguments: str) -> pd.DataFrame:
-    """The atoms that fit, with a column for each variable."""
-    table = atoms[name.upper()]
-    terms = dict(enumerate(term.strip() for term in arguments.split(",")))
-    for position, term in terms.items():
-        if term.startswith("'"):
-            table = table[table[position] == int(term.strip("'"))].drop(columns=position)
-    return table.rename(columns=terms)
+    """The atoms, with a column for each variable."""
+    return atoms[name.upper()].rename(columns=dict(enumerate(term.strip() for term in arguments.split(","))))
 
 
 def _join(rows: pd.DataFrame, table: pd.DataFrame, sign: int, how: str) -> pd.DataFrame:
@@ -59,16 +56,28 @@ def _start(distance: float) -> pd.DataFrame:
     return pd.DataFrame({"distance": [distance], "targets": [0.0]})
 
 
-def _clause_distances(atoms: Atoms, rule: str) -> pd.Series:
+def _forms(rules: Iterable[str]) -> Mapping[str, pd.DataFrame]:
+    """Weighted rules that differ only in their constants are one form, with a row for each rule's weight and
+    constants. The form has the variables _0, _1, ... in their place."""
+    forms = defaultdict(list)
+    for rule in rules:
+        weight, clause = rule.split(":")
+        constants = {f"_{number}": int(text) for number, text in enumerate(_CONSTANT.findall(clause))}
+        forms[_CONSTANT.sub("{}", clause).format(*constants)].append({"weight": float(weight), **constants})
+    return {form: pd.DataFrame(rows) for form, rows in forms.items()}
+
+
+def _clause_energy(atoms: Atoms, rule: str, instances: pd.DataFrame) -> float:
     *body, head = re.split(r"->|>>", rule)
     literals = [(bool(sign), name, terms) for sign, name, terms in _LITERAL.findall(head)]
     literals += [(not sign, name, terms) for sign, name, terms in _LITERAL.findall("".join(body))]
-    rows = _start(1.0 - sum(negated for negated, _, _ in literals))
+    rows = _start(1.0 - sum(negated for negated, _, _ in literals)).merge(instances, how="cross")
     for negated, name, terms in sorted(literals, key=lambda literal: not literal[0]):
         rows = _join(rows, _match(atoms, name, terms), 1 if negated else -1, "inner" if negated else "left")
     for left, right in _DIFFERENT.findall(rule):
         rows = rows[rows[left] != rows[right]]
-    return rows["distance"][rows["targets"] > 0].clip(lower=0)
+    costs = rows["weight"] * rows["distance"].clip(lower=0) ** (2 if rule.endswith("^2") else 1)
+    return float(costs[rows["targets"] > 0].sum())
 
 
 def _equality_distances(atoms: Atoms, rule: str) -> pd.Series:
@@ -84,12 +93,7 @@ def _equality_distances(atoms: Atoms, rule: str) -> pd.Series:
 def energy_and_violation(config: Path, answer: Path) -> tuple[float, float]:
     """Of the predictions in the folder `answer`, with the weights as written."""
     atoms = _read_atoms(config, answer)
-    energy = violation = 0.0
-    for rule in json.loads(config.read_text())["rules"]:
-        if rule.endswith("."):
-            violation = max(violation, float(_equality_distances(atoms, rule).max()))
-        else:
-            weight, clause = rule.split(":")
-            costs = _clause_distances(atoms, clause) ** (2 if rule.endswith("^2") else 1)
-            energy += float(weight) * float(costs.sum())
-    return energy, violation
+    rules = json.loads(config.read_text())["rules"]
+    forms = _forms(rule for rule in rules if not rule.endswith("."))
+    violations = [float(_equality_distances(atoms, rule).max()) for rule in rules if rule.endswith(".")]
+    return sum(_clause_energy(atoms, *form) for form in forms.items()), max(violations, default=0.0)

@@ -3,7 +3,7 @@
 import argparse
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,7 +16,7 @@ CLASSES = 5
 LINKS_PER_NODE = 5
 
 Columns = Sequence[NDArray[Any]]
-# For each "Name/arity", the columns of its observations and targets.
+# For each "Name/arity", the columns of its observations, targets and truth.
 Tables = Mapping[str, Mapping[str, Columns]]
 Model = tuple[list[str], Tables]
 
@@ -38,10 +38,11 @@ def _links(random: Generator, nodes: int, skew: float) -> Columns:
 def _labels(random: Generator, nodes: int) -> Mapping[str, Columns]:
     """A tenth of the nodes are labelled."""
     node, label = _pairs(np.arange(nodes), np.arange(CLASSES))
-    known = (random.random(nodes) < 0.1)[node]
+    known, true = (random.random(nodes) < 0.1)[node], (node % CLASSES == label).astype(int)
     return {
-        "observations": [node[known], label[known], (node % CLASSES == label)[known].astype(int)],
+        "observations": [node[known], label[known], true[known]],
         "targets": [node[~known], label[~known]],
+        "truth": [node[~known], label[~known], true[~known]],
     }
 
 
@@ -81,18 +82,50 @@ def link_prediction(random: Generator, rows: int, power: str) -> Model:
     }
 
 
-def many_rules(random: Generator, rows: int) -> Model:
+def many_rules(random: Generator, rows: int, power: str) -> Model:
     """A thousand rules, with weights from 0.01 to 100: one for each kind of link and each class."""
     kinds, nodes = 1000 // CLASSES, max(rows // 25, 2 * CLASSES)
     links = _links(random, nodes, 1)
     rules = [
-        f"{10 ** random.uniform(-2, 2):.4f}: Link(A, B, '{kind}') & Label(A, '{label}') -> Label(B, '{label}') ^2"
+        f"{10 ** random.uniform(-2, 2):.4f}: Link(A, B, '{kind}') & Label(A, '{label}') -> Label(B, '{label}'){power}"
         for kind in range(kinds)
         for label in range(CLASSES)
     ]
-    rules[-2:] = ["0.01: !Label(A, C) ^2", "Label(A, +C) = 1 ."]
+    rules[-2:] = [f"0.01: !Label(A, C){power}", "Label(A, +C) = 1 ."]
     observed = [*links, random.integers(kinds, size=len(links[0]))]
     return rules, {"Link/3": {"observations": observed}, "Label/2": _labels(random, nodes)}
+
+
+def _small_graph(random: Generator, nodes: int) -> NDArray[Any]:
+    """The links of a path through the nodes, and of twice as many random others."""
+    start, end = _pairs(np.arange(nodes), np.arange(nodes))
+    others = random.choice(np.flatnonzero((end != start) & (end != start + 1)), 2 * nodes, replace=False)
+    chosen = np.concatenate([np.flatnonzero(end == start + 1), others])
+    return np.stack([start[chosen], end[chosen]])
+
+
+def small_graphs(random: Generator, rows: int, *, alike: bool = False) -> Model:
+    """Separate graphs of 6 to 40 nodes, or else copies of one of 23, whose nodes have noisy scores for their graph's
+    class. Every third node of a graph has truth."""
+    count = max(round(rows / 818), 1)
+    sizes = np.full(count, 23) if alike else random.integers(6, 41, size=count)
+    graphs = [_small_graph(random, 23)] * count if alike else [_small_graph(random, size) for size in sizes]
+    firsts = np.cumsum(sizes) - sizes
+    links = np.hstack([graph + first for graph, first in zip(graphs, firsts, strict=True)])
+    node, label = _pairs(np.arange(sizes.sum()), np.arange(CLASSES))
+    true = (np.repeat(random.integers(CLASSES, size=count), sizes)[node] == label).astype(int)
+    known = (node - np.repeat(firsts, sizes)[node]) % 3 == 0
+    rules = [
+        "2: Score(A, C) -> Label(A, C) ^2",
+        "0.3: Link(A, B) & Label(A, C) -> Label(B, C) ^2",
+        "0.2: Link(A, B) & Label(B, C) -> Label(A, C) ^2",
+        "Label(A, +C) = 1 .",
+    ]
+    return rules, {
+        "Link/2": {"observations": list(links)},
+        "Score/2": {"observations": [node, label, 0.3 * true + random.uniform(0.01, 0.7, len(node))]},
+        "Label/2": {"targets": [node, label], "truth": [node[known], label[known], true[known]]},
+    }
 
 
 GENERATORS: Mapping[str, Callable[[Generator, int], Model]] = {
@@ -102,28 +135,45 @@ GENERATORS: Mapping[str, Callable[[Generator, int], Model]] = {
     "skewed-linear": partial(classification, power="", skew=3),
     "links": partial(link_prediction, power=" ^2"),
     "links-linear": partial(link_prediction, power=""),
-    "many-rules": many_rules,
-    "tiny": lambda random, _: classification(random, 1000, " ^2", 1),
+    "many-rules": partial(many_rules, power=" ^2"),
+    "many-rules-linear": partial(many_rules, power=""),
+    "small-graphs": small_graphs,
 }
-FAMILIES = [*GENERATORS, "jester"]
+Files = dict[str, dict[str, list[str]]]
 
 
-def _write_tables(tables: Tables, folder: Path) -> dict[str, dict[str, list[str]]]:
-    predicates: dict[str, dict[str, list[str]]] = {}
+def _write_config(rules: list[str], predicates: Files, folder: Path) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    options = {"runtime.db.intids": True, "runtime.inference.output.results.dir": str(folder.resolve() / "inferred")}
+    config = folder / "model.json"
+    config.write_text(json.dumps({"options": options, "rules": rules, "predicates": predicates}, indent=1))
+    return config
+
+
+def write_model(model: Model, folder: Path, *, truth: bool = False) -> Path:
+    """Returns the config."""
+    rules, tables = model
+    predicates: Files = {predicate: {} for predicate in tables}
+    folder.mkdir(parents=True, exist_ok=True)
     for predicate, partitions in tables.items():
         for partition, columns in partitions.items():
-            path = folder / f"{predicate.split('/')[0]}-{partition}.tsv"
-            formats = ["%.4f" if column.dtype.kind == "f" else "%d" for column in columns]
-            np.savetxt(path, np.column_stack(columns), fmt=formats, delimiter="\t")
-            predicates.setdefault(predicate, {})[partition] = [str(path)]
-    return predicates
+            if truth or partition != "truth":
+                path = folder.resolve() / f"{predicate.split('/')[0]}-{partition}.tsv"
+                line = "\t".join("%.4f" if column.dtype.kind == "f" else "%d" for column in columns) + "\n"
+                path.write_text("".join(line % row for row in zip(*(c.tolist() for c in columns), strict=True)))
+                predicates[predicate][partition] = [str(path)]
+    return _write_config(rules, predicates, folder)
 
 
-def _inference_phase(project: Path) -> tuple[list[str], dict[str, dict[str, list[str]]]]:
+def write_family(family: str, rows: int, folder: Path, *, truth: bool = False) -> Path:
+    return write_model(GENERATORS[family](np.random.default_rng(0), rows), folder, truth=truth)
+
+
+def write_jester(project: Path, folder: Path) -> Path:
     """The rules, with their written weights, and the inference data of a project in the layout of psl-examples."""
     path = next(project.resolve().glob("cli/*.json"))
     config = json.loads(re.sub(r"^\s*//.*", "", path.read_text(), flags=re.MULTILINE))
-    return config["rules"], {
+    predicates = {
         predicate: {
             partition: [str(path.parent / file) for file in sections[partition]["infer"]]
             for partition in ("observations", "targets")
@@ -131,28 +181,15 @@ def _inference_phase(project: Path) -> tuple[list[str], dict[str, dict[str, list
         }
         for predicate, sections in config["predicates"].items()
     }
+    return _write_config(config["rules"], predicates, folder)
 
 
-def write_project(family: str, rows: int, folder: Path, seed: int = 0, jester: Path | None = None) -> Path:
-    """Returns the config. Jester is the project in the folder `jester`, and like the tiny model has one size."""
-    folder.mkdir(parents=True, exist_ok=True)
-    if family != "jester":
-        rules, tables = GENERATORS[family](np.random.default_rng(seed), rows)
-        predicates = _write_tables(tables, folder.resolve())
-    elif jester:
-        rules, predicates = _inference_phase(jester)
-    else:
-        raise ValueError("the family 'jester' needs the folder of that project")
-    options = {"runtime.db.intids": True, "runtime.inference.output.results.dir": str(folder.resolve() / "inferred")}
-    config = folder / "model.json"
-    config.write_text(json.dumps({"options": options, "rules": rules, "predicates": predicates}, indent=1))
-    return config
-
-
-def add_family_arguments(parser: argparse.ArgumentParser, families: list[str], rows: int) -> None:
-    parser.add_argument("--families", nargs="+", choices=FAMILIES, default=families)
-    parser.add_argument("--rows", nargs="+", type=int, default=[rows], help="about this many ground rules")
-    parser.add_argument("--jester", type=Path, help="the folder of the Jester project of psl-examples")
+def every_family(rows: int, folder: Path, jester: Path | None = None) -> Iterator[tuple[str, Path]]:
+    """Names and configs. Jester, if its folder is given, has one size."""
+    for family in GENERATORS:
+        yield family, write_family(family, rows, folder / family)
+    if jester:
+        yield "jester", write_jester(jester, folder / "jester")
 
 
 def main() -> None:
@@ -160,8 +197,7 @@ def main() -> None:
     parser.add_argument("family", choices=GENERATORS)
     parser.add_argument("rows", type=int)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--seed", type=int, default=0)
-    print(write_project(**vars(parser.parse_args())))
+    print(write_family(**vars(parser.parse_args())))
 
 
 if __name__ == "__main__":

@@ -1,44 +1,142 @@
-"""Times whole processes, and reports rows of results as Markdown or JSON."""
+"""The one way in which every benchmark runs, repeats and tabulates its contenders."""
 
-import argparse
 import json
+import math
 import os
+import pickle
+import signal
 import statistics
 import subprocess
-import sys
+import tempfile
 import time
-from collections.abc import Mapping, Sequence
+import traceback
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, TypeVar
 
 ROOT = Path(__file__).resolve().parent.parent
 ADDITION = ROOT / "datasets/mnist-addition/addition.yaml"
 
-Row = Mapping[str, str | int | float | None]
+# A table that has this word fails the run.
+FAILED = "FAILED"
+
+Row = Mapping[str, object]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Measurement:
+class Run:
+    """One run, or the summary of several."""
+
     seconds: float
-    processor_seconds: float
-    peak_megabytes: float
+    megabytes: float
+    answer: Any = None
+    stopped: bool = False  # At its limit, so that the seconds and megabytes are lower bounds.
+    spread: float | None = None  # Half the range of the seconds, over their median.
+
+    def time(self, unit: float = 1) -> str:
+        spread = "" if self.spread is None else f" ± {self.spread:.0%}"
+        return f"{'over ' * self.stopped}{cell(self.seconds / unit)}{spread}"
+
+    def memory(self) -> str:
+        return f"{'over ' * self.stopped}{self.megabytes:,.0f}"
 
 
-def measure(command: Sequence[object], repeats: int = 1) -> Measurement:
-    """The medians of some runs. Raises RuntimeError if one fails.
+def launch(*command: object, limit: float | None = None) -> Run:
+    """A whole process, whose answer is what it prints. Raises RuntimeError if it fails.
 
-    The kernel counts a parent's memory in its child's peak, so the command is started by a small launcher: this file.
+    The kernel counts a parent's memory in its child's peak, so GNU time stands between this process and the command.
     """
-    runs = []
-    for _ in range(repeats):
-        words = [sys.executable, "-S", __file__, *map(str, command)]
-        done = subprocess.run(words, capture_output=True, text=True, check=False)
-        if command[0] == "timeout" and done.returncode == 124:
-            raise subprocess.TimeoutExpired(words, float(str(command[1])))
+    words = [*map(str, command)] if limit is None else ["timeout", str(limit), *map(str, command)]
+    with tempfile.NamedTemporaryFile("r") as peak:
+        start = time.perf_counter()
+        done = subprocess.run(["time", "-qf%M", "-o", peak.name, *words], capture_output=True, text=True, check=False)
+        seconds = time.perf_counter() - start
+        if limit is not None and done.returncode == 124:
+            return Run(limit, int(peak.read()) / 1024, stopped=True)
         if done.returncode != 0:
-            raise RuntimeError(f"{' '.join(words[3:])} failed:\n{done.stderr[-2000:]}")
-        runs.append(json.loads(done.stdout))
-    return Measurement(*(statistics.median(column) for column in zip(*runs, strict=True)))
+            raise RuntimeError(f"{' '.join(words)} failed:\n{done.stderr[-2000:]}")
+        return Run(seconds, int(peak.read()) / 1024, done.stdout)
+
+
+def forked(work: Callable[[], tuple[float, Any]], limit: float = 0) -> Run:
+    """Work that gives its own seconds and answer, in a copy of this process: one that has its own peak, and can be
+    stopped anywhere. Raises RuntimeError if it fails."""
+    with tempfile.TemporaryFile() as result:
+        if (child := os.fork()) == 0:
+            try:
+                signal.setitimer(signal.ITIMER_REAL, limit)
+                pickle.dump(work(), result)
+                result.flush()
+                os._exit(0)
+            finally:
+                traceback.print_exc()
+                os._exit(1)
+        _, status, usage = os.wait4(child, 0)
+        code, megabytes = os.waitstatus_to_exitcode(status), usage.ru_maxrss / 1024
+        if code == -signal.SIGALRM:
+            return Run(limit, megabytes, stopped=True)
+        if code != 0:
+            raise RuntimeError(f"a forked process ended with {code}")
+        result.seek(0)
+        seconds, answer = pickle.load(result)
+        return Run(seconds, megabytes, answer)
+
+
+def summarise(runs: Sequence[Run]) -> Run:
+    """The median time, the highest peak, and the first answer."""
+    times = [run.seconds for run in runs]
+    median = statistics.median(times)
+    spread = (max(times) - min(times)) / 2 / median if len(times) > 1 else None
+    return Run(median, max(run.megabytes for run in runs), runs[0].answer, any(run.stopped for run in runs), spread)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a table is given."""
+
+    build: Path
+    mnist: Path
+    jester: Path | None
+    neupsl: Path | None
+    quick: bool
+    scratch: Path
+
+    def size(self, full: T, quick: T) -> T:
+        return quick if self.quick else full
+
+    def in_turns(self, *contenders: Callable[[], Run], patience: float = 10) -> list[Run]:
+        """The contenders take turns, so that a drift in the machine's speed touches all alike. One that was stopped,
+        or that has used `patience` seconds, is not run again."""
+        runs: list[list[Run]] = [[] for _ in contenders]
+        left = [self.size(patience, 1) for _ in contenders]
+        for _ in range(self.size(3, 2)):
+            for number, contender in enumerate(contenders):
+                if left[number] > 0:
+                    start = time.perf_counter()
+                    runs[number].append(run := contender())
+                    left[number] -= math.inf if run.stopped else time.perf_counter() - start
+        return [summarise(own) for own in runs]
+
+    def deephinge(self, *words: object) -> Run:
+        return launch(self.build / "deephinge", *words)
+
+    def into(self, folder: str, *words: object, ranks: int = 1) -> Run:
+        """A command that writes a folder in the scratch folder. The answer is its summary."""
+        launcher = ("mpirun", "--allow-run-as-root", "--oversubscribe", "-n", ranks) if ranks > 1 else ()
+        overwrite = ("--overwrite",) if words[0] == "train" else ()
+        run = launch(*launcher, self.build / "deephinge", *words, "--output", self.scratch / folder, *overwrite)
+        return Run(run.seconds, run.megabytes, json.loads((self.scratch / folder / "summary.json").read_text()))
+
+    def additions(self, name: str, train: int, *options: object, test: int = 10) -> Path:
+        sizes = ("--train", train, "--test", test, *options)
+        self.deephinge("prepare", "mnist-addition", "--mnist", self.mnist, *sizes, "--output", self.scratch / name)
+        return self.scratch / name
+
+
+def ground_rules(summary: Any) -> int:
+    return sum(rule["ground_rules"] for rule in summary["rules"])
 
 
 def pin_to_one_core() -> None:
@@ -46,59 +144,25 @@ def pin_to_one_core() -> None:
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
 
-def keep_freed_memory() -> None:
-    """By default glibc hands PyTorch's large tensors back to the kernel, and each step pays to fault them in again."""
-    import ctypes  # Here, so that the launcher stays small.
-
-    trim_threshold, mmap_max = -1, -4
-    for parameter, value in ((trim_threshold, 2**31 - 1), (mmap_max, 0)):
-        ctypes.CDLL(None).mallopt(parameter, value)
+def ratio(theirs: Run, ours: Run, figure: str = "seconds") -> str:
+    """Rounded down to three digits, so that rounding meets no goal."""
+    exact = getattr(theirs, figure) / getattr(ours, figure)
+    scale = 10 ** (2 - math.floor(math.log10(exact)))
+    return f"{'over ' * theirs.stopped}{cell(math.floor(exact * scale) / scale)}"
 
 
-def prepare_additions(build: Path, mnist: Path, output: Path, count: int, *options: object) -> Path:
-    """A dataset of `count` training additions, with a test split too small to matter."""
-    sizes = ("--train", count, "--test", 10)
-    measure([build / "deephinge", "prepare", "mnist-addition", "--mnist", mnist, "--output", output, *sizes, *options])
-    return output
+def within(difference: float, tolerance: float) -> str:
+    return f"{difference:.1g}" if abs(difference) <= tolerance else f"{FAILED}: {difference:.2g}"
 
 
-def mnist_parser(description: str | None) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description=description)
-    add_common_arguments(parser)
-    parser.add_argument("--mnist", type=Path, required=True, help="the folder of the four IDX files")
-    parser.add_argument("--effort", type=float, default=1.0, help="a factor on the length of each measurement")
-    return parser
+def cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 999.5 else f"{value:.3g}"
+    return "" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
 
 
-def add_common_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--build", type=Path, default=ROOT / "build", help="CMake's build folder")
-    parser.add_argument("--json", type=Path, help="also write the rows to this file")
-
-
-def markdown(rows: Sequence[Row]) -> str:
-    def cell(value: object) -> str:
-        if isinstance(value, float):
-            return f"{value:.0f}" if abs(value) >= 1000 else f"{value:.3g}"
-        return "" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
-
+def markdown(rows: Iterable[Row]) -> str:
+    rows = list(rows)
     header = list(dict.fromkeys(key for row in rows for key in row))
     lines = [header, ["---"] * len(header), *([cell(row.get(key)) for key in header] for row in rows)]
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
-
-
-def report(rows: Sequence[Row], path: Path | None) -> None:
-    print(markdown(rows))
-    if path:
-        path.write_text(json.dumps(rows, indent=1) + "\n")
-
-
-def _launch(command: list[str]) -> int:
-    start = time.perf_counter()
-    child = os.posix_spawnp(command[0], command, os.environ, file_actions=[(os.POSIX_SPAWN_DUP2, 2, 1)])
-    _, status, usage = os.wait4(child, 0)
-    print(json.dumps([time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024]))
-    return os.waitstatus_to_exitcode(status)
-
-
-if __name__ == "__main__":
-    sys.exit(_launch(sys.argv[1:]))

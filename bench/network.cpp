@@ -1,13 +1,18 @@
 // Links: deephinge::neural
 // Times the forward and backward passes on one core. A benchmark is named NETWORK/ROWS, and an item is a row.
+// Besides Google Benchmark's options, it takes --instruction_set=NAME, --images=FILE for raw bytes in place of random
+// ones, and --answer=FOLDER to write one pass as raw arrays.
 #include "deephinge/neural/network.hpp"
 
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <vector>
 
+#include "arrays.hpp"
+#include "deephinge/base/error.hpp"
 #include "deephinge/base/random.hpp"
 #include "deephinge/neural/fixed_point.hpp"
 #include "deephinge/neural/instruction_set.hpp"
@@ -24,15 +29,27 @@ struct Case {
   Shape input;
   std::size_t words = 0;  ///< The entries in a sparse row; 0 for dense rows.
   Warp warp;
+
+  double density() const { return words == 0 ? 1 : static_cast<double>(words) / static_cast<double>(input.size()); }
 };
 
-/// Random rows, as bytes or as bags of words.
+struct Files {
+  std::string images;
+  std::string answer;
+};
+
+/// Rows of bytes or bags of words, which are random unless there is a file of images.
 class Features {
  public:
-  Features(const Case& test, std::size_t rows) {
+  Features(const Case& test, std::size_t rows, const std::string& images) {
     Random random(1);
     bytes_.resize(test.words == 0 ? rows * test.input.size() : 0);
     std::ranges::generate(bytes_, [&] { return static_cast<std::uint8_t>(random.bits()); });
+    if (!images.empty()) {
+      const std::string given = read_file(images);
+      if (given.size() < bytes_.size()) throw InputError("{} has fewer than {} images", images, rows);
+      std::copy_n(given.begin(), bytes_.size(), bytes_.begin());
+    }
     for (std::size_t row = 0; row <= rows; ++row) starts_.push_back(row * test.words);
     for (std::size_t entry = 0; entry < rows * test.words; ++entry) {
       const std::size_t band = test.input.size() / test.words;
@@ -46,6 +63,11 @@ class Features {
     return {ByteMatrix{bytes_, 1.0F / 255}, rows};
   }
 
+  void write(const std::filesystem::path& folder) const {
+    write_array(folder / "bytes", bytes_);
+    write_array(folder / "columns", columns_);
+  }
+
  private:
   std::vector<std::uint8_t> bytes_;
   std::vector<std::uint64_t> starts_;
@@ -53,37 +75,84 @@ class Features {
   std::vector<float> values_;
 };
 
-/// As in training: forward on every chunk of rows, then backward on each, and one exact sum of their gradients.
-void passes(benchmark::State& state, const Case& test) {
-  const auto count = static_cast<std::size_t>(state.range(0));
-  const Network network(test.spec, test.input);
-  const Features features(test, count);
-  std::vector<float> parameters(network.parameter_count());
-  network.initialise(parameters, 2);
-  std::vector<std::uint32_t> rows(count);
-  std::iota(rows.begin(), rows.end(), 0);
-  const std::vector<std::uint64_t> keys(rows.begin(), rows.end());
-
-  const double density = test.words == 0 ? 1 : static_cast<double>(test.words) / static_cast<double>(test.input.size());
-  const std::size_t chunk = network.preferred_rows(density);
-  std::vector<Tape> tapes((count + chunk - 1) / chunk);
-  std::vector<float> outputs(count * network.outputs());
-  std::vector<float> gradient(parameters.size());
-  std::vector<std::int64_t> sum(parameters.size());
-  const auto part = [&](auto& all, std::size_t number, std::size_t width) {
-    return std::span(all).subspan(number * chunk * width, std::min(chunk, count - number * chunk) * width);
-  };
-  for ([[maybe_unused]] auto iteration : state) {
-    for (std::size_t i = 0; i < tapes.size(); ++i) {
-      const Noise noise{.training = true, .keys = part(keys, i, 1), .warp = test.warp};
-      network.forward(parameters, features.inputs(part(rows, i, 1)), noise, tapes[i],
-                      part(outputs, i, network.outputs()));
-    }
-    for (std::size_t i = 0; i < tapes.size(); ++i) {
-      network.backward(parameters, tapes[i], part(outputs, i, network.outputs()), gradient);
-      if (tapes.size() > 1 && !accumulate(gradient, sum)) state.SkipWithError("a gradient is not finite");
-    }
+/// As in training: forward on every chunk of rows, then backward on each, and one exact sum of their gradients. The
+/// outputs serve as their own gradient.
+class Passes {
+ public:
+  Passes(const Case& test, std::size_t count, const std::string& images)
+      : network_(test.spec, test.input),
+        features_(test, count, images),
+        warp_(test.warp),
+        chunk_(network_.preferred_rows(test.density())),
+        rows_(count),
+        keys_(count),
+        tapes_((count + chunk_ - 1) / chunk_),
+        outputs_(count * network_.outputs()),
+        parameters_(network_.parameter_count()),
+        gradient_(parameters_.size()),
+        sum_(tapes_.size() > 1 ? parameters_.size() : 0) {
+    network_.initialise(parameters_, 2);
+    std::iota(rows_.begin(), rows_.end(), 0);
+    std::iota(keys_.begin(), keys_.end(), 0);
   }
+
+  /// Returns whether the gradients are finite.
+  bool run(bool training) {
+    const std::size_t width = network_.outputs();
+    for (std::size_t i = 0; i < tapes_.size(); ++i) {
+      const Noise noise{.training = training, .keys = part(keys_, i, 1), .warp = warp_};
+      network_.forward(parameters_, features_.inputs(part(rows_, i, 1)), noise, tapes_[i], part(outputs_, i, width));
+    }
+    for (std::size_t i = 0; i < tapes_.size(); ++i) {
+      network_.backward(parameters_, tapes_[i], part(outputs_, i, width), gradient_);
+      if (!sum_.empty() && !accumulate(gradient_, sum_)) return false;
+    }
+    return true;
+  }
+
+  /// Of the first run.
+  void write(const std::filesystem::path& folder) {
+    if (!sum_.empty()) to_float(sum_, 1, gradient_);
+    features_.write(folder);
+    write_array(folder / "parameters", in_pytorch_order(parameters_));
+    write_array(folder / "gradient", in_pytorch_order(gradient_));
+    write_array(folder / "outputs", outputs_);
+  }
+
+ private:
+  template <class T>
+  std::span<T> part(std::vector<T>& all, std::size_t number, std::size_t width) const {
+    return std::span(all).subspan(number * chunk_ * width, std::min(chunk_, rows_.size() - number * chunk_) * width);
+  }
+
+  std::vector<float> in_pytorch_order(std::span<const float> values) const {
+    std::vector<float> ordered;
+    for (const Tensor& tensor : network_.tensors()) {
+      std::ranges::copy(export_tensor(tensor, values), std::back_inserter(ordered));
+    }
+    return ordered;
+  }
+
+  Network network_;
+  Features features_;
+  Warp warp_;
+  std::size_t chunk_;
+  std::vector<std::uint32_t> rows_;
+  std::vector<std::uint64_t> keys_;
+  std::vector<Tape> tapes_;
+  std::vector<float> outputs_;
+  std::vector<float> parameters_;
+  std::vector<float> gradient_;
+  std::vector<std::int64_t> sum_;
+};
+
+void time_passes(benchmark::State& state, const Case& test, const Files& files) {
+  Passes passes(test, static_cast<std::size_t>(state.range(0)), files.images);
+  // The first run is not timed, since it allocates the tapes. An answer has no dropout, so that a peer can repeat it.
+  bool finite = passes.run(files.answer.empty());
+  if (!files.answer.empty()) passes.write(files.answer);
+  for ([[maybe_unused]] auto iteration : state) finite &= passes.run(true);
+  if (!finite) state.SkipWithError("a gradient is not finite");
   state.SetItemsProcessed(state.iterations() * state.range(0));
 }
 
@@ -101,16 +170,10 @@ void fixed_point_sum(benchmark::State& state) {
   for ([[maybe_unused]] auto iteration : state) benchmark::DoNotOptimize(accumulate(gradient, sum));
 }
 
-void add_network(const char* name, const Case& test, const std::vector<std::int64_t>& rows = {1, 7, 64, 1000}) {
-  benchmark::RegisterBenchmark(name, passes, test)->ArgsProduct({rows})->Unit(benchmark::kMicrosecond);
-}
-
-}  // namespace
-
-BENCHMARK(adam)->Arg(44426)->Unit(benchmark::kMicrosecond);
-BENCHMARK(fixed_point_sum)->Arg(44426)->Unit(benchmark::kMicrosecond);
-
-int main(int argc, char** argv) {
+void add_networks(const Files& files) {
+  const auto add = [&](const char* name, const Case& test, const std::vector<std::int64_t>& rows = {1, 7, 64, 1000}) {
+    benchmark::RegisterBenchmark(name, time_passes, test, files)->ArgsProduct({rows})->Unit(benchmark::kMicrosecond);
+  };
   // clang-format off
   const NetworkSpec lenet{{{convolution, 6, 5}, {max_pool, 0, 2}, {relu},
                            {convolution, 16, 5}, {max_pool, 0, 2}, {relu},
@@ -122,13 +185,46 @@ int main(int argc, char** argv) {
   // clang-format on
   const NetworkSpec wide{{{dense, 1024}, {relu}, {dense, 1024}, {relu}, {dense, 10}, {softmax}}};
   const NetworkSpec words{{{.kind = dropout, .rate = 0.5}, {dense, 64}, {relu}, {dense, 7}, {softmax}}};
-  add_network("lenet", {lenet, {1, 28, 28}});
-  add_network("lenet_warped", {.spec = lenet, .input = {1, 28, 28}, .warp = {15, 0.15, 0.2, 2.5}}, {64});
-  add_network("colour", {colour, {3, 32, 32}});
-  add_network("wide", {wide, {784, 1, 1}});
-  add_network("sparse_1433", {words, {1433, 1, 1}, 18}, {1, 7, 2708});
-  add_network("sparse_3703", {words, {3703, 1, 1}, 32}, {2708});
+  add("lenet", {lenet, {1, 28, 28}});
+  add("lenet_warped", {.spec = lenet, .input = {1, 28, 28}, .warp = {15, 0.15, 0.2, 2.5}}, {64});
+  add("colour", {colour, {3, 32, 32}});
+  add("wide", {wide, {784, 1, 1}});
+  add("sparse_1433", {words, {1433, 1, 1}, 18}, {1, 7, 1000});
+  add("sparse_3703", {words, {3703, 1, 1}, 32}, {2708});
+}
+
+/// Uses the set of that name, or with none the fastest. Returns the names of all, the fastest first.
+std::string choose_instruction_set(const std::string& name) {
+  std::string names;
+  std::int64_t chosen = name.empty() ? supported_instruction_sets() : 0;
+  for (std::int64_t rest = supported_instruction_sets(); rest != 0; rest &= rest - 1) {
+    restrict_instruction_sets(rest);
+    names += instruction_set_name() + ' ';
+    if (instruction_set_name() == name) chosen = instruction_set();
+  }
+  if (chosen == 0) throw InputError("no instruction set {}; there are {}", name, names);
+  restrict_instruction_sets(chosen);
+  return names;
+}
+
+}  // namespace
+
+BENCHMARK(adam)->Arg(44426)->Unit(benchmark::kMicrosecond);
+BENCHMARK(fixed_point_sum)->Arg(44426)->Unit(benchmark::kMicrosecond);
+
+int main(int argc, char** argv) try {
   benchmark::Initialize(&argc, argv);
+  std::map<std::string, std::string> options{{"--answer", ""}, {"--images", ""}, {"--instruction_set", ""}};
+  for (const std::string word : std::span(argv, argc).subspan(1)) {
+    const auto option = options.find(word.substr(0, word.find('=')));
+    if (option == options.end() || option->first == word) throw InputError("unknown option {}", word);
+    option->second = word.substr(option->first.size() + 1);
+  }
+  benchmark::AddCustomContext("instruction_sets", choose_instruction_set(options["--instruction_set"]));
   benchmark::AddCustomContext("instruction_set", instruction_set_name());
+  add_networks({options["--images"], options["--answer"]});
   benchmark::RunSpecifiedBenchmarks();
+} catch (const std::exception& error) {
+  fmt::print(stderr, "{}\n", error.what());
+  return 1;
 }

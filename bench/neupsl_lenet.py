@@ -1,5 +1,6 @@
-"""A PyTorch LeNet as a NeuPSL DeepModel, which notes the time at which each step ends."""
+"""A PyTorch LeNet as a NeuPSL DeepModel, which notes each step's end, its outputs and the gradient that it is given."""
 
+import pickle
 import time
 from pathlib import Path
 from typing import Any
@@ -8,18 +9,18 @@ import pslpython.deeppsl.model
 import torch
 import torch_networks
 from numpy.typing import NDArray
+from safetensors.torch import load_file
 
 Options = dict[str, Any]
 
 
 class MNISTAdditionModel(pslpython.deeppsl.model.DeepModel):  # type: ignore[misc]
     def internal_init_model(self, application: str, options: Options) -> Options:
-        torch.manual_seed(0)
         self._folder = Path(options["relative-dir"])
         self._network = torch_networks.lenet().to(memory_format=torch.channels_last)
         self._optimiser = torch.optim.Adam(self._network.parameters(), float(options["learning-rate"]))
-        if application == "inference":
-            self._network.load_state_dict(torch.load(self._folder / "saved.pt"))
+        self._network.load_state_dict(load_file(self._folder / "first.safetensors"))
+        self._steps: list[tuple[float, NDArray[Any], NDArray[Any]]] = []
         return {}
 
     def internal_predict(self, data: NDArray[Any], options: Options) -> tuple[NDArray[Any], Options]:
@@ -32,13 +33,12 @@ class MNISTAdditionModel(pslpython.deeppsl.model.DeepModel):  # type: ignore[mis
         self._optimiser.zero_grad()
         self._outputs.backward(torch.from_numpy(gradients.astype("=f4")))
         self._optimiser.step()
-        with (self._folder / "times.txt").open("a") as file:
-            print(time.monotonic(), file=file)
+        self._steps.append((time.monotonic(), self._outputs.detach().numpy(), gradients))
         return {}
 
     def internal_eval(self, data: NDArray[Any], options: Options) -> Options:
         return {}
 
     def internal_save(self, options: Options) -> Options:
-        torch.save(self._network.state_dict(), self._folder / "saved.pt")
+        (self._folder / "steps.pickle").write_bytes(pickle.dumps(self._steps))
         return {}

@@ -93,8 +93,8 @@ def quadratic_form(program: Program) -> Quadratic:
     )
 
 
-# The point found, or nothing if the solver proved that there is none; and the seconds of its set-up and solve.
-Answer = tuple[Vector | None, float]
+# The seconds of a solver's set-up and solve; and the point found, or nothing if it proved that there is none.
+Answer = tuple[float, Vector | None]
 
 
 def _row_floors(form: Quadratic) -> Vector:
@@ -114,7 +114,7 @@ def solve_with_clarabel(form: Quadratic, tolerance: float) -> Answer:
     start = time.perf_counter()
     solution = clarabel.DefaultSolver(upper, form.q, a, b, cones, settings).solve()
     seconds = time.perf_counter() - start
-    return None if "Infeasible" in str(solution.status) else np.array(solution.x), seconds
+    return seconds, None if "Infeasible" in str(solution.status) else np.array(solution.x)
 
 
 def solve_with_osqp(form: Quadratic, tolerance: float) -> Answer:
@@ -125,7 +125,7 @@ def solve_with_osqp(form: Quadratic, tolerance: float) -> Answer:
     start = time.perf_counter()
     solver.setup(form.p, form.q, a, low, high, eps_abs=tolerance, eps_rel=tolerance, max_iter=10**8, verbose=False)
     result = solver.solve(raise_error=False)
-    return None if "infeasible" in result.info.status else result.x, time.perf_counter() - start
+    return time.perf_counter() - start, None if "infeasible" in result.info.status else result.x
 
 
 def solve_with_highs(form: Quadratic, tolerance: float, method: str) -> Answer:
@@ -145,7 +145,7 @@ def solve_with_highs(form: Quadratic, tolerance: float, method: str) -> Answer:
     solver.run()
     seconds = time.perf_counter() - start
     solution = solver.getSolution()
-    return np.array(solution.col_value) if solution.value_valid else None, seconds
+    return seconds, np.array(solution.col_value) if solution.value_valid else None
 
 
 PEERS: Mapping[str, Callable[[Quadratic, float], Answer]] = {

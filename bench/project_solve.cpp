@@ -3,18 +3,13 @@
 // arrays, and prints the seconds of the solver's set-up and solve.
 #include <fmt/core.h>
 
-#include "deephinge/base/file.hpp"
+#include "arrays.hpp"
 #include "deephinge/base/stopwatch.hpp"
 #include "deephinge/learn/rule_weights.hpp"
 #include "deephinge/project/commands.hpp"
 
 namespace deephinge {
 namespace {
-
-template <class T>
-void write_array(const std::filesystem::path& path, const std::vector<T>& values) {
-  write_file(path, {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)});
-}
 
 bool solve_project(const std::filesystem::path& config, const std::filesystem::path& folder, double tolerance) {
   mpi::Group group;

@@ -1,16 +1,13 @@
 """How training on MNIST addition scales with threads, ranks and examples, and a projection to many ranks."""
 
-import argparse
-import json
 import math
-import statistics
-import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from measure import ADDITION, Row, add_common_arguments, measure, prepare_additions, report
+from measure import ADDITION, FAILED, Row, Run, Setup, ratio
 
-MPIRUN = ("mpirun", "--allow-run-as-root", "--oversubscribe", "-n")
 STEP_PARTS = ("network", "solve", "communicate", "update")
 LENET_PARAMETERS = 44_426
 BLOCK = 8  # Additions; a rank needs at least one block of a batch.
@@ -18,121 +15,71 @@ BLOCK = 8  # Additions; a rank needs at least one block of a batch.
 NETWORKS = {"100 Gb/s InfiniBand": (2e-6, 12e9), "10 Gb/s Ethernet": (30e-6, 1.2e9)}
 
 
-def summary_of(build: Path, words: list[object], data: Path, ranks: int, threads: int) -> Any:
-    output = data.with_suffix("")
-    launcher = (*MPIRUN, ranks) if ranks > 1 else ()
-    measure(
-        [
-            *launcher,
-            build / "deephinge",
-            *words,
-            "--data",
-            data,
-            "--output",
-            output,
-            "--overwrite",
-            "--threads",
-            threads,
-        ]
-    )
-    return json.loads((output / "summary.json").read_text())
+def _epoch(setup: Setup, data: Path, batch: int, ranks: int = 1, threads: int = 1) -> Run:
+    words = ("train", ADDITION, "--data", data, "--epochs", 1, "--batch", batch, "--threads", threads)
+    return setup.into("run", *words, ranks=ranks)
 
 
-def train(build: Path, data: Path, batch: int, ranks: int = 1, threads: int = 1) -> Any:
-    return summary_of(build, ["train", ADDITION, "--epochs", 1, "--batch", batch], data, ranks, threads)
+def _step(setup: Setup, data: Path, batch: int, ranks: int, threads: int, parts: tuple[str, ...] = STEP_PARTS) -> Run:
+    run = _epoch(setup, data, batch, ranks, threads)
+    return replace(run, seconds=sum(run.answer["seconds"][part] for part in parts) / run.answer["training"]["steps"])
 
 
-def step_seconds(summary: Any, parts: tuple[str, ...] = STEP_PARTS) -> float:
-    return float(sum(summary["seconds"][part] for part in parts) / summary["training"]["steps"])
+def _same_parameters(run: Run, first: Run) -> str:
+    return "same" if run.answer["parameters_hash"] == first.answer["parameters_hash"] else f"{FAILED}: different"
 
 
-def speed_rows(build: Path, data: Path, repeats: int) -> list[Row]:
-    """The median step, with the layouts taking turns."""
-    rows: list[Row] = []
+def speed_ups(setup: Setup) -> Iterator[Row]:
+    data = setup.additions("data.h5", setup.size(30_000, 10_000))
+    layouts = {"one thread": (1, 1), "two threads": (1, 2), "two ranks": (2, 1)}
     for batch in (32, 256):
-        runs = [
-            [step_seconds(train(build, data, batch, *layout)) for layout in ((1, 1), (1, 2), (2, 1))]
-            for _ in range(repeats)
-        ]
-        one, threads, ranks = (statistics.median(column) for column in zip(*runs, strict=True))
-        spread = max(max(column) / min(column) - 1 for column in zip(*runs, strict=True))
-        rows.append(
-            {
-                "Batch": batch,
-                "One thread, ms a step": one * 1e3,
-                "Two threads, speed-up": one / threads,
-                "Two ranks, speed-up": one / ranks,
-                "Spread": f"{spread:.0%}",
+        runs = setup.in_turns(*(partial(_step, setup, data, batch, *layout) for layout in layouts.values()))
+        for layout, run in zip(layouts, runs, strict=True):
+            yield {
+                "Batch": f"{batch}, {layout}",
+                "ms a step": run.time(1e-3),
+                "Times faster": ratio(runs[0], run),
+                "MB a rank": run.memory(),
+                "Parameters": _same_parameters(run, runs[0]),
             }
-        )
-    return rows
 
 
-def size_rows(build: Path, mnist: Path, folder: Path, sizes: list[int], most_ranks: int) -> list[Row]:
-    """One epoch at a batch of 1,024. Beyond the machine's cores, only the memory means anything."""
-    rows: list[Row] = []
-    for size in sizes:
-        data = prepare_additions(build, mnist, folder / "large.h5", size)
-        for ranks in (2**power for power in range(most_ranks.bit_length() if size == sizes[-1] else 1)):
-            summary = train(build, data, 1024, ranks)
-            rows.append(
-                {
-                    "Additions": size,
-                    "Ranks": ranks,
-                    "Seconds": summary["seconds"]["total"],
-                    "MB of the largest rank": summary["machine"]["peak_megabytes"],
-                }
-            )
-    return rows
+def sizes(setup: Setup) -> Iterator[Row]:
+    """Beyond the machine's cores, only the memory means anything."""
+    for size, counts in setup.size(((100_000, (1,)), (1_000_000, (1, 2, 4))), ((20_000, (1, 2)),)):
+        data = setup.additions("data.h5", size)
+        runs = setup.in_turns(*(partial(_epoch, setup, data, 1024, ranks) for ranks in counts))
+        for ranks, run in zip(counts, runs, strict=True):
+            yield {
+                "Additions": size,
+                "Ranks": ranks,
+                "Seconds": run.time(),
+                "MB of the largest rank": run.memory(),
+                "Parameters": _same_parameters(run, runs[0]),
+            }
 
 
-def projection_rows(build: Path, data: Path) -> list[Row]:
+def projection(setup: Setup) -> Iterator[Row]:
     """The efficiency of one-core ranks: work / (work + serial part + messages).
 
     The gradient's allreduce takes 2 log2(ranks) messages, sends 16 bytes a parameter and adds once. The two checks for
     failure and the broadcast of the rule weights take 4 log2(ranks) short messages.
     """
-    summary = train(build, data, 32)
-    example = step_seconds(summary, ("network", "solve")) / 32
-    serial = step_seconds(summary, ("update", "communicate"))
-    local = step_seconds(train(build, data, 32, 2), ("update", "communicate")) - serial
-    rows: list[Row] = []
+    data = setup.additions("data.h5", setup.size(20_000, 5000))
+    work, rest = setup.in_turns(
+        partial(_step, setup, data, 32, 1, 1, STEP_PARTS[:2]), partial(_step, setup, data, 32, 2, 1, STEP_PARTS[2:])
+    )
+    example = work.seconds / 32
     for name, (latency, bandwidth) in NETWORKS.items():
         for ranks in (16, 128, 1024):
-            overhead = serial + max(local, 0) + 6 * math.log2(ranks) * latency + 16 * LENET_PARAMETERS / bandwidth
-            efficiency = {
-                f"{each} a rank": f"{each * example / (each * example + overhead):.0%}" for each in (BLOCK, 32, 128)
+            overhead = rest.seconds + 6 * math.log2(ranks) * latency + 16 * LENET_PARAMETERS / bandwidth
+            yield {
+                "Network": name,
+                "Ranks": ranks,
+                **{
+                    f"{each} a rank": f"{each * example / (each * example + overhead):.0%}" for each in (BLOCK, 32, 128)
+                },
+                "Batch for 80%": BLOCK * math.ceil(4 * overhead / example / BLOCK) * ranks,
+                "c, µs": work.time(32e-6),
+                "u, µs": rest.time(1e-6),
             }
-            needed = BLOCK * math.ceil(4 * overhead / example / BLOCK)
-            rows.append({"Network": name, "Ranks": ranks, **efficiency, "Batch for 80%": needed * ranks})
-    print(
-        f"Measured: {example * 1e6:.1f} µs an addition; a step's update, {serial * 1e6:.0f} µs; "
-        f"its messages between two ranks of one node, with waiting, {local * 1e6:.0f} µs.\n"
-    )
-    return rows
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    add_common_arguments(parser)
-    parser.add_argument("table", choices=["speed", "size", "projection"])
-    parser.add_argument("--mnist", type=Path, required=True)
-    parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--sizes", type=int, nargs="+", default=[100_000, 1_000_000])
-    parser.add_argument("--most-ranks", type=int, default=4)
-    given = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        if given.table == "size":
-            rows = size_rows(given.build, given.mnist, Path(scratch), given.sizes, given.most_ranks)
-        else:
-            data = prepare_additions(given.build, given.mnist, Path(scratch, "data.h5"), 30_000)
-            rows = (
-                speed_rows(given.build, data, given.repeats)
-                if given.table == "speed"
-                else projection_rows(given.build, data)
-            )
-    report(rows, given.json)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,64 +1,95 @@
 """Runs the benchmarks, and puts each table between its two markers in docs/performance.md."""
 
 import argparse
+import importlib
 import re
-import subprocess
 import sys
+import tempfile
+import time
+import traceback
+from functools import partial
 from pathlib import Path
 
-from measure import ROOT
+from goals import goals
+from machine import describe_machine
+from measure import FAILED, ROOT, Row, Setup, forked, markdown
 
 PAGE = ROOT / "docs/performance.md"
+MARKED = re.compile(r"<!-- ([\w-]+) -->\n(.*?)<!-- end -->", re.DOTALL)
+
+# Each is a function of this folder that takes a Setup and yields rows.
+TABLES = {
+    "networks": "versus_pytorch.networks",
+    "steps": "training_steps.steps",
+    "accuracy": "time_to_accuracy.times",
+    "neupsl": "versus_neupsl.steps",
+    "psl": "versus_psl.large",
+    "psl-small": "versus_psl.small",
+    "solvers": "versus_solvers.solves",
+    "commands": "commands.commands",
+    "structures": "commands.structures",
+    "python": "python_overhead.costs",
+    "speed-up": "scaling.speed_ups",
+    "size": "scaling.sizes",
+    "projection": "scaling.projection",
+}
 
 
-def commands(given: argparse.Namespace) -> dict[str, list[object]]:
-    """For each table, a script of this folder and its arguments."""
-
-    def by_mode(quick: list[object], full: list[object]) -> list[object]:
-        return quick if given.quick else full
-
-    mnist: list[object] = ["--mnist", given.mnist]
-    effort = [*mnist, *by_mode(["--effort", 0.3], [])]
-    families: list[object] = ["--families", "classification", "classification-linear", "links"]
-    jester: list[object] = ["jester", "--jester", given.jester] if given.jester else []
-    tables: dict[str, list[object]] = {
-        "pytorch": ["versus_pytorch.py", *effort],
-        "accuracy": ["time_to_accuracy.py", *mnist, "--limit", *by_mode([8], [15])],
-        "python": ["python_overhead.py", *effort],
-        "psl": ["versus_psl.py", *families, "tiny", *by_mode(["--rows", 50_000], ["skewed", "many-rules", *jester])],
-        "growth": ["versus_psl.py", "--alone", *families[:2], "--repeats", 3, "--rows", 1_000_000],
-        "solvers": ["versus_solvers.py", *families, *by_mode(["--rows", 3000, "--limit", 3], [*jester, "--limit", 5])],
-        "speed-up": ["scaling.py", "speed", *mnist, *by_mode(["--repeats", 1], [])],
-        "size": ["scaling.py", "size", *mnist, *by_mode(["--sizes", 10_000, 100_000, "--most-ranks", 2], [])],
-        "projection": ["scaling.py", "projection", *mnist],
-    }
-    tables["growth"] += by_mode([], [10_000_000])
-    if given.neupsl:
-        tables["neupsl"] = ["versus_neupsl.py", given.neupsl, *mnist]
-    return tables
+def fill(name: str, setup: Setup) -> tuple[float, str]:
+    """The seconds taken, and the table. One that fails keeps the rows that it had."""
+    start = time.perf_counter()
+    rows: list[Row] = []
+    ending = ""
+    try:
+        module, function = TABLES[name].split(".")
+        for row in getattr(importlib.import_module(module), function)(setup):
+            print(f"{name}: {', '.join(str(value) for value in row.values() if value)}", file=sys.stderr, flush=True)
+            rows.append(row)
+    except Exception:
+        traceback.print_exc()
+        ending = f"\nThis benchmark {FAILED} before its end.\n"
+    return time.perf_counter() - start, (markdown(rows) if rows else "Not measured.\n") + ending
 
 
-def main() -> None:
+def run_table(name: str, given: argparse.Namespace) -> str:
+    """In a process of its own, so that its imports, settings and crashes touch no other table."""
+    with tempfile.TemporaryDirectory() as scratch:
+        setup = Setup(given.build, given.mnist, given.jester, given.neupsl, given.quick, Path(scratch))
+        try:
+            run = forked(partial(fill, name, setup))
+        except RuntimeError as error:
+            return f"This benchmark {FAILED}: {error}.\n"
+    print(f"{name} took {run.seconds:.0f} s", file=sys.stderr)
+    return str(run.answer)
+
+
+def main() -> int:
+    def path(text: str) -> Path:
+        return Path(text).resolve()
+
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, required=True, help="CMake's build folder")
-    parser.add_argument("--mnist", type=Path, required=True, help="the folder of the four IDX files")
-    parser.add_argument("--jester", type=Path, help="the folder of the Jester project of psl-examples")
-    parser.add_argument("--neupsl", type=Path, help="NeuPSL's config for one-digit addition")
+    parser.add_argument("--build", type=path, required=True, help="CMake's build folder")
+    parser.add_argument("--mnist", type=path, required=True, help="the folder of the four IDX files")
+    parser.add_argument("--jester", type=path, help="the folder of the Jester project of psl-examples")
+    parser.add_argument("--neupsl", type=path, help="NeuPSL's config for one-digit addition")
     parser.add_argument("--quick", action="store_true", help="use small sizes, and only print the tables")
-    parser.add_argument("--only", nargs="+", metavar="TABLE")
+    parser.add_argument("--only", nargs="+", choices=TABLES, default=list(TABLES), metavar="TABLE")
     given = parser.parse_args()
-    tables = commands(given)
-    if unknown := set(given.only or []) - set(tables):
-        parser.error(f"no table {', '.join(unknown)}; there are {', '.join(tables)}")
-    for name in given.only or tables:
-        script, *arguments = map(str, tables[name])
-        words = [sys.executable, str(ROOT / "bench" / script), *arguments, "--build", str(given.build)]
-        table = subprocess.run(words, stdout=subprocess.PIPE, text=True, check=True).stdout.strip()
-        print(f"{name}\n\n{table}\n", flush=True)
+
+    tables = {} if given.quick else dict(MARKED.findall(PAGE.read_text()))
+    tables["machine"] = describe_machine(given.build)
+    for name in given.only:
+        tables[name] = run_table(name, given)
+        tables["goals"] = markdown(goals(tables))
+        print(f"\n{name}\n\n{tables[name]}", flush=True)
         if not given.quick:
-            before, _, after = re.split(rf"(?s)(?<=<!-- {name} -->)(.*?)(?=<!-- end -->)", PAGE.read_text())
-            PAGE.write_text(f"{before}\n{table}\n{after}")
+            page = MARKED.sub(lambda old: f"<!-- {old[1]} -->\n{tables[old[1]]}<!-- end -->", PAGE.read_text())
+            PAGE.write_text(page)
+    print(f"goals{', at small sizes' * given.quick}\n\n{tables['goals']}\n{tables['machine']}")
+    if failed := [name for name in given.only if FAILED in tables[name]]:
+        print(f"{FAILED}: {', '.join(failed)}", file=sys.stderr)
+    return int(bool(failed))
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import statistics
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -9,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from measure import ADDITION, ROOT, markdown, measure
+from measure import ADDITION, ROOT, launch, markdown
 
 Json = dict[str, Any]
 
@@ -69,6 +70,10 @@ def weights_to_learn(topics: int) -> Json:
     return citation_model(rules, {"epochs": 30, "weights": {"rate": 0.02}})
 
 
+def children_seconds() -> float:
+    return os.times().children_user + os.times().children_system
+
+
 class Bench:
     def __init__(self, arguments: argparse.Namespace, folder: Path) -> None:
         self.arguments = arguments
@@ -84,9 +89,11 @@ class Bench:
             model.write_text(json.dumps(method.model))
         common = ("--data", self.data, "--threads", self.arguments.threads)
         words = ["train", model, *common, "-o", output, "--overwrite", "--seed", seed, *method.options]
-        seconds = measure([self.program, *words]).processor_seconds
+        before = children_seconds()
+        launch(self.program, *words)
+        seconds = children_seconds() - before
         if self.arguments.split == "validation":
-            measure([self.program, "infer", output, *common, "--split", "validation", "-o", self.folder / "validation"])
+            launch(self.program, "infer", output, *common, "--split", "validation", "-o", self.folder / "validation")
             output = self.folder / "validation"
         return json.loads((output / "summary.json").read_text()), seconds
 
@@ -95,7 +102,7 @@ class Bench:
     ) -> None:
         runs: dict[str, list[tuple[Json, float]]] = {name: [] for name in methods}
         for seed in range(self.arguments.first_seed, self.arguments.first_seed + self.arguments.splits):
-            measure([self.program, "prepare", *prepare, "--seed", seed, "--output", self.data])
+            launch(self.program, "prepare", *prepare, "--seed", seed, "--output", self.data)
             for name, method in methods.items():
                 runs[name].append(self.train(method, seed))
         header = [title, *(f"{FIGURES[name][1]} of {name}, %" for name in scored), "core-seconds"]

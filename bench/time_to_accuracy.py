@@ -1,178 +1,114 @@
 """Time to 97% on one-digit MNIST addition, on one core, beside other ways to learn digits from their sums.
 
-All have the same LeNet, batches of 32 additions, and AdamW from 0.003 with a cosine schedule. Each trains anew for 1,
-2, 3... epochs, until a run reaches 97% of the test sums, and that run's time counts. Ours is a whole process, with
-loading and testing. The others' is training alone, and they are given up after a time limit.
+All have the same LeNet, batches of 32 additions, and AdamW with a cosine schedule. Each takes the learning rate that
+does best on held-out training images, and is then timed on the least budget of additions that reaches the target.
 """
 
-import argparse
-import contextlib
-import gzip
-import json
-import sys
-import tempfile
+import bisect
+import math
+import signal
 import time
-from collections.abc import Callable
-from itertools import count
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
-import ltn
-import numpy as np
 import torch
-import torch_networks
-from deepproblog.engines import ExactEngine
-from deepproblog.model import Model
-from deepproblog.network import Network
-from deepproblog.query import Query
-from measure import ADDITION, Row, add_common_arguments, keep_freed_memory, measure, pin_to_one_core, report
-from problog.logic import Constant, Term
-from torch import Tensor, nn
+from addition_peers import METHODS, Method, digits_of
+from measure import ADDITION, Row, Run, Setup, forked, ratio
+from mnist import read_mnist
+from torch import Tensor
+from torch_networks import import_optimisers, lenet, use_one_core_well
 
-TARGET = 0.97
 BATCH = 32
+ADDITIONS, HELD_OUT = 30_000, 5000
 
-# From a network, the function that takes a batch's images, two for each sum, and leaves the gradient of its loss.
-Backward = Callable[[Tensor, Tensor], None]
-Method = Callable[[nn.Module], Backward]
-
-
-def read_additions(mnist: Path, part: str) -> tuple[Tensor, Tensor]:
-    def read(kind: str, header: int) -> Tensor:
-        path = next(mnist.glob(f"{part}-{kind}*"))
-        data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-        return torch.from_numpy(np.frombuffer(data, np.uint8, offset=header).copy())
-
-    return read("images", 16).view(-1, 2, 1, 28, 28) / 255, read("labels", 8).view(-1, 2).sum(1)
+# From a learning rate, a budget and a split, a run whose answer is its accuracy on that split's sums.
+Learner = Callable[[float, int, str], Run]
+Additions = tuple[Tensor, Tensor]
 
 
-def digits_of(network: nn.Module, images: Tensor) -> Tensor:
-    logits: Tensor = network(images.flatten(0, 1).contiguous(memory_format=torch.channels_last))
-    return logits.softmax(1).view(-1, 2, 10)
+def _epochs_and_additions(budget: int) -> tuple[int, int]:
+    epochs = math.ceil(budget / ADDITIONS)
+    return epochs, budget // epochs
 
 
-def exact_likelihood(network: nn.Module) -> Backward:
-    table = torch.arange(10)[:, None] + torch.arange(10)
-
-    def backward(images: Tensor, sums: Tensor) -> None:
-        digits = digits_of(network, images)
-        chances = (digits[:, 0, :, None] * digits[:, 1, None, :] * (table == sums[:, None, None])).sum((1, 2))
-        torch.autograd.backward(-chances.clamp(min=1e-12).log().mean())
-
-    return backward
-
-
-def logic_tensor_network(network: nn.Module) -> Backward:
-    """For all pairs, there are two digits that add up to the sum and that the images show."""
-    shows = ltn.Predicate(func=lambda reading, digit: reading.gather(1, digit))
-    both = ltn.Connective(ltn.fuzzy_ops.AndProd())
-    exists = ltn.Quantifier(ltn.fuzzy_ops.AggregPMean(p=1), quantifier="e")
-    for_all = ltn.Quantifier(ltn.fuzzy_ops.AggregPMeanError(p=2), quantifier="f")
-    first, second = ltn.Variable("first", torch.arange(10)), ltn.Variable("second", torch.arange(10))
-
-    def backward(images: Tensor, sums: Tensor) -> None:
-        digits = digits_of(network, images)
-        left, right = ltn.Variable("left", digits[:, 0]), ltn.Variable("right", digits[:, 1])
-        total = ltn.Variable("total", sums)
-        pairs = ltn.diag(left, right, total)
-        some = exists(
-            [first, second],
-            both(shows(left, first), shows(right, second)),
-            cond_vars=[first, second, total],
-            cond_fn=lambda one, other, given: one.value + other.value == given.value,
-        )
-        (1 - for_all(pairs, some).value).backward()
-
-    return backward
+def _deephinge(setup: Setup, rate: float, budget: int, split: str) -> Run:
+    """The timed process has a test split too small to matter, and another one scores."""
+    epochs, count = _epochs_and_additions(budget)
+    data = setup.additions("data.h5", count, "--validation", HELD_OUT * (split == "validation"))
+    recipe = ("--epochs", epochs, "--batch", BATCH, "-D", f"learning-rate={rate}")
+    run = setup.into("run", "train", ADDITION, "--data", data, *recipe)
+    if split == "test":
+        data = setup.additions("test.h5", 10, test=5000)
+    scored = setup.into("scored", "infer", setup.scratch / "run", "--data", data, "--split", split)
+    return replace(run, answer=scored.answer["accuracy"])
 
 
-def deep_problog(network: nn.Module) -> Backward:
-    program = (
-        "nn(net, [I], D, [0,1,2,3,4,5,6,7,8,9]) :: digit(I, D). total(A, B, S) :- digit(A, X), digit(B, Y), S is X + Y."
-    )
-    model = Model(program, [Network(nn.Sequential(network, nn.Softmax(1)), "net", batching=True)], load=False)
-    with contextlib.redirect_stdout(sys.stderr):
-        model.set_engine(ExactEngine(model), cache=True)
-    left, right = Term("left"), Term("right")
-
-    def backward(images: Tensor, sums: Tensor) -> None:
-        model.add_tensor_source("batch", {(Constant(i),): image for i, image in enumerate(images.flatten(0, 1))})
-        image = [Term("tensor", Term("batch", Constant(i))) for i in range(2 * len(sums))]
-        queries = [
-            Query(Term("total", left, right, Constant(total)), {left: image[2 * i], right: image[2 * i + 1]})
-            for i, total in enumerate(sums.tolist())
-        ]
-        chances = [
-            result.result[query.substitute().query] for result, query in zip(model.solve(queries), queries, strict=True)
-        ]
-        torch.autograd.backward(-torch.stack(chances).clamp(min=1e-12).log().mean())
-
-    return backward
+def _read_additions(mnist: Path, part: str) -> Additions:
+    images, digits = map(torch.from_numpy, read_mnist(mnist, part))
+    return images.view(-1, 2, 1, 28, 28) / 255, digits.view(-1, 2).sum(1)
 
 
-def train(method: Method, images: Tensor, sums: Tensor, epochs: int, limit: float) -> tuple[nn.Module, float, float]:
-    """The network, the seconds taken, and the epochs done."""
+def _train(method: Method, rate: float, budget: int, training: Additions, scored: Additions) -> tuple[float, float]:
+    """The seconds of training alone, and the accuracy."""
     torch.manual_seed(0)
-    network = torch_networks.lenet().to(memory_format=torch.channels_last)
-    batches = [batch for _ in range(epochs) for batch in torch.randperm(len(sums)).split(BATCH)]
-    optimiser = torch.optim.AdamW(network.parameters(), lr=3e-3, weight_decay=0.05, fused=True)
+    network = lenet().to(memory_format=torch.channels_last)
+    epochs, count = _epochs_and_additions(budget)
+    batches = [batch for _ in range(epochs) for batch in torch.randperm(count).split(BATCH)]
+    optimiser = torch.optim.AdamW(network.parameters(), lr=rate, weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, len(batches))
-    backward, start, done = method(network), time.process_time(), 0
-    while done < len(batches) and time.process_time() - start < limit:
+    backward, start = method(network), time.perf_counter()
+    for batch in batches:
         optimiser.zero_grad()
-        backward(images[batches[done]], sums[batches[done]])
+        backward(training[0][batch], training[1][batch])
         optimiser.step()
         schedule.step()
-        done += 1
-    return network, time.process_time() - start, epochs * done / len(batches)
+    seconds = time.perf_counter() - start
+    signal.alarm(0)  # The limit is on training.
+    with torch.no_grad():
+        sums = torch.cat([digits_of(network, images).argmax(2).sum(1) for images in scored[0].split(BATCH)])
+    return seconds, float((sums == scored[1]).float().mean())
 
 
-def peer_row(name: str, method: Method, mnist: Path, limit: float) -> Row:
-    training, (images, sums) = read_additions(mnist, "train"), read_additions(mnist, "t10k")
-    for epochs in count(1):
-        network, seconds, done = train(method, *training, epochs, limit)
-        with torch.no_grad():
-            accuracy = float((digits_of(network, images).argmax(2).sum(1) == sums).float().mean())
-        if accuracy >= TARGET or done < epochs:
-            break
-    return {
-        "Method": name,
-        "Epochs": done,
-        "Accuracy": accuracy,
-        "Seconds": seconds if accuracy >= TARGET else f"over {limit:g}",
-    }
+def _learners(setup: Setup) -> dict[str, Learner]:
+    training = _read_additions(setup.mnist, "train")
+    splits = {"validation": (training[0][-HELD_OUT:], training[1][-HELD_OUT:])}
+    splits["test"] = _read_additions(setup.mnist, "t10k")
+
+    def peer(method: Method, rate: float, budget: int, split: str) -> Run:
+        return forked(partial(_train, method, rate, budget, training, splits[split]), setup.size(12, 3))
+
+    peers: dict[str, Learner] = {name: partial(peer, method) for name, method in METHODS.items()}
+    return {"deephinge, energy loss": partial(_deephinge, setup), **peers}
 
 
-def our_row(build: Path, mnist: Path) -> Row:
-    with tempfile.TemporaryDirectory() as scratch:
-        data, output = Path(scratch, "data.h5"), Path(scratch, "run")
-        measure([build / "deephinge", "prepare", "mnist-addition", "--mnist", mnist, "--output", data])
-        for epochs in count(1):
-            words = ["train", ADDITION, "--data", data, "--output", output, "--overwrite", "--epochs", epochs]
-            seconds = measure([build / "deephinge", *words]).processor_seconds
-            accuracy = json.loads((output / "summary.json").read_text())["accuracy"]
-            if accuracy >= TARGET:
-                break
-    return {"Method": "deephinge, energy loss", "Epochs": epochs, "Accuracy": accuracy, "Seconds": seconds}
+def _search(setup: Setup, learner: Learner) -> tuple[dict[str, object], Callable[[], Run]]:
+    """The recipe that reaches the target soonest, and a contender that follows it. If none does, a lower bound."""
+    target, budgets = setup.size((0.97, range(20_000, 90_001, 5000)), (0.8, range(10_000, 15_001, 5000)))
+    rates, attempt = setup.size((0.0015, 0.003, 0.006, 0.012), (0.003,)), cache(learner)
+    if (first := attempt(rates[0], budgets[0], "validation")).stopped:
+        return {}, lambda: first
+    rate = max(rates, key=lambda rate: attempt(rate, budgets[0], "validation").answer or 0)
+
+    def is_enough(budget: int) -> bool:
+        run = attempt(rate, budget, "test")
+        return bool(run.stopped or run.answer >= target)
+
+    budget = budgets[min(bisect.bisect_left(budgets, True, key=is_enough), len(budgets) - 1)]
+    if (run := attempt(rate, budget, "test")).stopped or run.answer < target:
+        return {"Learning rate": rate}, lambda: replace(run, stopped=True)
+    recipe = {"Learning rate": rate, "Additions seen": budget, "Accuracy": f"{run.answer:.2%}"}
+    return recipe, partial(learner, rate, budget, "test")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    add_common_arguments(parser)
-    parser.add_argument("--mnist", type=Path, required=True)
-    parser.add_argument("--limit", type=float, default=15, help="seconds for a peer's run")
-    given = parser.parse_args()
-    pin_to_one_core()
-    keep_freed_memory()
-    torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
-    peers = {
-        "PyTorch, exact likelihood": exact_likelihood,
-        "LTNtorch": logic_tensor_network,
-        "DeepProbLog": deep_problog,
-    }
-    rows = [peer_row(name, method, given.mnist, given.limit) for name, method in peers.items()]
-    report([our_row(given.build, given.mnist), *rows], given.json)
-
-
-if __name__ == "__main__":
-    main()
+def times(setup: Setup) -> Iterator[Row]:
+    use_one_core_well()
+    import_optimisers()
+    found = {name: _search(setup, learner) for name, learner in _learners(setup).items()}
+    runs = setup.in_turns(*(contender for _, contender in found.values()))
+    if runs[0].stopped:
+        raise RuntimeError("deephinge does not reach the target")
+    for (name, (recipe, _)), run in zip(found.items(), runs, strict=True):
+        faster = None if run is runs[0] else ratio(run, runs[0])
+        yield {"Method": name, **recipe, "Seconds": run.time(), "Times faster": faster, "MB": run.memory()}

@@ -1,31 +1,34 @@
 """The solve alone, set-up included: deephinge beside Clarabel, OSQP and HiGHS at equal accuracy.
 
-Every solver goes down the same ladder of tolerances. Its time is that of the first run whose answer is within the
-accuracy of the least energy, and breaks no hard rule by more than the accuracy.
+Every solver goes down the same ladder of tolerances, to the first whose answer is within the accuracy of the least
+energy, and breaks no hard rule by more than the accuracy.
 """
 
-import argparse
-import multiprocessing
-import subprocess
-import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from families import add_family_arguments, write_project
-from measure import Row, add_common_arguments, report
-from programs import PEERS, Answer, Program, Quadratic, Vector, quadratic_form
+from families import every_family
+from measure import FAILED, Row, Run, Setup, forked, launch, ratio
+from programs import PEERS, Program, Quadratic, quadratic_form
 from scipy import sparse
 
-# As multiples of the accuracy.
-LADDER = (10, 1, 0.1, 0.01, 0.001)
+ACCURACY = 1e-4
+LADDER = (1e-3, 1e-4, 1e-5, 1e-6, 1e-7)
+
+# From a tolerance, a run whose answer is the point found.
+Solver = Callable[[float], Run]
 
 
-def _solve_with_deephinge(build: Path, config: Path, tolerance: float) -> tuple[Vector, float]:
-    command = [str(build / "bench/bench_project_solve"), str(config), str(config.parent), str(tolerance)]
-    seconds = float(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
-    return np.fromfile(config.parent / "values"), seconds
+def _deephinge(setup: Setup, config: Path, tolerance: float) -> Run:
+    run = launch(setup.build / "bench/bench_project_solve", config, config.parent, tolerance)
+    return Run(float(run.answer), run.megabytes, np.fromfile(config.parent / "values"))
+
+
+def _peer(name: str, form: Quadratic, limit: float, tolerance: float) -> Run:
+    """In a process of its own, because a solver's own time limit does not stop a factorisation."""
+    return forked(partial(PEERS[name], form, tolerance), limit)
 
 
 def _read_program(folder: Path, variables: int) -> Program:
@@ -35,75 +38,45 @@ def _read_program(folder: Path, variables: int) -> Program:
     return Program(matrix, np.fromfile(folder / "constants"), kinds[groups], weights[groups])
 
 
-def _solve_with_peer(peer: str, form: Quadratic, tolerance: float) -> Answer:
-    return PEERS[peer](form, tolerance)
-
-
-def _solve_within(limit: float, peer: str, form: Quadratic, tolerance: float) -> Answer:
-    """In a process of its own, because a solver's own time limit does not stop a factorisation."""
-    with multiprocessing.Pool(1) as pool:
-        return pool.apply_async(_solve_with_peer, (peer, form, tolerance)).get(limit)
-
-
-def _seconds_to_reach(
-    solver: Callable[[float], Answer], program: Program, least: float, accuracy: float
-) -> float | None:
-    """Nothing if no tolerance is enough."""
-    for factor in LADDER:
-        values, seconds = solver(factor * accuracy)
-        if values is None:
-            continue
-        energy, violation = program.energy_and_violation(values[: program.matrix.shape[1]])
-        if abs(energy - least) <= accuracy * max(1, abs(least)) and violation <= accuracy:
-            return seconds
+def _descend(solver: Solver, program: Program, least: float) -> tuple[Run, float] | None:
+    """The first run that is accurate enough or is stopped, and its tolerance."""
+    for tolerance in LADDER:
+        run = solver(tolerance)
+        if run.stopped:
+            return run, tolerance
+        if run.answer is not None:
+            energy, violation = program.energy_and_violation(run.answer[: program.matrix.shape[1]])
+            if abs(energy - least) <= ACCURACY * max(1, abs(least)) and violation <= ACCURACY:
+                return run, tolerance
     return None
 
 
-def compare(
-    build: Path, family: str, rows: int, accuracy: float = 1e-4, limit: float = 30, jester: Path | None = None
-) -> Row:
-    """A peer is stopped after `limit` seconds."""
-    with tempfile.TemporaryDirectory() as scratch:
-        config = write_project(family, rows, Path(scratch), jester=jester)
-        reference, _ = _solve_with_deephinge(build, config, accuracy / 100)
-        program = _read_program(config.parent, len(reference))
-        least, _ = program.energy_and_violation(reference)
-        ours = _seconds_to_reach(partial(_solve_with_deephinge, build, config), program, least, accuracy)
-    assert ours is not None, "the ladder holds the tolerance of the reference"
-    form = quadratic_form(program)
-    peers: dict[str, float | str] = {}
+def _compare(setup: Setup, family: str, config: Path) -> Row:
+    deephinge = partial(_deephinge, setup, config)
+    reference = deephinge(ACCURACY / 100).answer
+    program = _read_program(config.parent, len(reference))
+    least, form = program.energy_and_violation(reference)[0], quadratic_form(program)
     # HiGHS has one method for quadratic programs, and a choice for linear ones.
-    for peer in (peer for peer in PEERS if form.p.nnz == 0 or peer != "HiGHS interior point"):
-        try:
-            peers[peer] = (
-                _seconds_to_reach(partial(_solve_within, limit, peer, form), program, least, accuracy) or "failed"
-            )
-        except multiprocessing.TimeoutError:
-            peers[peer] = f"over {limit:g}"
-    best = min((seconds for seconds in peers.values() if isinstance(seconds, float)), default=None)
+    names = [name for name in PEERS if form.p.nnz == 0 or name != "HiGHS interior point"]
+    peers = {name: partial(_peer, name, form, setup.size(3, 0.5)) for name in names}
+    found = {name: result for name, peer in peers.items() if (result := _descend(peer, program, least))}
+    own = _descend(deephinge, program, least)
+    if own is None or not found:
+        return {"Model": family, "Seconds": f"{FAILED}: no peer finds our least energy"}
+    best = min(found, key=lambda name: found[name][0].seconds)
+    ours, theirs = setup.in_turns(partial(deephinge, own[1]), partial(peers[best], found[best][1]))
+    times = {name: found[name][0].time() if name in found else "inexact" for name in names} | {best: theirs.time()}
     return {
         "Model": family,
         "Ground rules": len(program.constants),
-        "Times faster than the best": best / ours if best else f"over {limit / ours:.0f}",
-        "deephinge": ours,
-        **peers,
+        "Times faster": ratio(theirs, ours),
+        "Seconds": ours.time(),
+        **{name: times.get(name) for name in PEERS},
+        "MB": ours.memory(),
+        "The best peer's MB": theirs.memory(),
     }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    add_common_arguments(parser)
-    add_family_arguments(parser, ["classification", "classification-linear", "links"], 50_000)
-    parser.add_argument("--accuracy", type=float, default=1e-4)
-    parser.add_argument("--limit", type=float, default=30, help="seconds for one run of a peer")
-    given = parser.parse_args()
-    rows = [
-        compare(given.build, family, size, given.accuracy, given.limit, given.jester)
-        for family in given.families
-        for size in given.rows
-    ]
-    report(rows, given.json)
-
-
-if __name__ == "__main__":
-    main()
+def solves(setup: Setup) -> Iterator[Row]:
+    for family, config in every_family(setup.size(30_000, 3000), setup.scratch, setup.size(setup.jester, None)):
+        yield _compare(setup, family, config)
