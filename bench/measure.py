@@ -139,11 +139,6 @@ def ground_rules(summary: Any) -> int:
     return sum(rule["ground_rules"] for rule in summary["rules"])
 
 
-def pin_to_one_core() -> None:
-    """Child processes inherit this."""
-    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-
-
 def ratio(theirs: Run, ours: Run, figure: str = "seconds") -> str:
     """Rounded down to three digits, so that rounding meets no goal."""
     exact = getattr(theirs, figure) / getattr(ours, figure)

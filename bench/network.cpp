@@ -1,7 +1,6 @@
 // Links: deephinge::neural
 // Times the forward and backward passes on one core. A benchmark is named NETWORK/ROWS, and an item is a row.
-// Besides Google Benchmark's options, it takes --instruction_set=NAME, --images=FILE for raw bytes in place of random
-// ones, and --answer=FOLDER to write one pass as raw arrays.
+// Besides Google Benchmark's options, it takes --instruction_set=NAME, and --answer=FOLDER for one pass as raw arrays.
 #include "deephinge/neural/network.hpp"
 
 #include <benchmark/benchmark.h>
@@ -33,23 +32,13 @@ struct Case {
   double density() const { return words == 0 ? 1 : static_cast<double>(words) / static_cast<double>(input.size()); }
 };
 
-struct Files {
-  std::string images;
-  std::string answer;
-};
-
-/// Rows of bytes or bags of words, which are random unless there is a file of images.
+/// Random rows, as bytes or as bags of words.
 class Features {
  public:
-  Features(const Case& test, std::size_t rows, const std::string& images) {
+  Features(const Case& test, std::size_t rows) {
     Random random(1);
     bytes_.resize(test.words == 0 ? rows * test.input.size() : 0);
     std::ranges::generate(bytes_, [&] { return static_cast<std::uint8_t>(random.bits()); });
-    if (!images.empty()) {
-      const std::string given = read_file(images);
-      if (given.size() < bytes_.size()) throw InputError("{} has fewer than {} images", images, rows);
-      std::copy_n(given.begin(), bytes_.size(), bytes_.begin());
-    }
     for (std::size_t row = 0; row <= rows; ++row) starts_.push_back(row * test.words);
     for (std::size_t entry = 0; entry < rows * test.words; ++entry) {
       const std::size_t band = test.input.size() / test.words;
@@ -79,9 +68,9 @@ class Features {
 /// outputs serve as their own gradient.
 class Passes {
  public:
-  Passes(const Case& test, std::size_t count, const std::string& images)
+  Passes(const Case& test, std::size_t count)
       : network_(test.spec, test.input),
-        features_(test, count, images),
+        features_(test, count),
         warp_(test.warp),
         chunk_(network_.preferred_rows(test.density())),
         rows_(count),
@@ -146,11 +135,11 @@ class Passes {
   std::vector<std::int64_t> sum_;
 };
 
-void time_passes(benchmark::State& state, const Case& test, const Files& files) {
-  Passes passes(test, static_cast<std::size_t>(state.range(0)), files.images);
+void time_passes(benchmark::State& state, const Case& test, const std::string& answer) {
+  Passes passes(test, static_cast<std::size_t>(state.range(0)));
   // The first run is not timed, since it allocates the tapes. An answer has no dropout, so that a peer can repeat it.
-  bool finite = passes.run(files.answer.empty());
-  if (!files.answer.empty()) passes.write(files.answer);
+  bool finite = passes.run(answer.empty());
+  if (!answer.empty()) passes.write(answer);
   for ([[maybe_unused]] auto iteration : state) finite &= passes.run(true);
   if (!finite) state.SkipWithError("a gradient is not finite");
   state.SetItemsProcessed(state.iterations() * state.range(0));
@@ -170,9 +159,9 @@ void fixed_point_sum(benchmark::State& state) {
   for ([[maybe_unused]] auto iteration : state) benchmark::DoNotOptimize(accumulate(gradient, sum));
 }
 
-void add_networks(const Files& files) {
+void add_networks(const std::string& answer) {
   const auto add = [&](const char* name, const Case& test, const std::vector<std::int64_t>& rows = {1, 7, 64, 1000}) {
-    benchmark::RegisterBenchmark(name, time_passes, test, files)->ArgsProduct({rows})->Unit(benchmark::kMicrosecond);
+    benchmark::RegisterBenchmark(name, time_passes, test, answer)->ArgsProduct({rows})->Unit(benchmark::kMicrosecond);
   };
   // clang-format off
   const NetworkSpec lenet{{{convolution, 6, 5}, {max_pool, 0, 2}, {relu},
@@ -214,7 +203,7 @@ BENCHMARK(fixed_point_sum)->Arg(44426)->Unit(benchmark::kMicrosecond);
 
 int main(int argc, char** argv) try {
   benchmark::Initialize(&argc, argv);
-  std::map<std::string, std::string> options{{"--answer", ""}, {"--images", ""}, {"--instruction_set", ""}};
+  std::map<std::string, std::string> options{{"--answer", ""}, {"--instruction_set", ""}};
   for (const std::string word : std::span(argv, argc).subspan(1)) {
     const auto option = options.find(word.substr(0, word.find('=')));
     if (option == options.end() || option->first == word) throw InputError("unknown option {}", word);
@@ -222,7 +211,7 @@ int main(int argc, char** argv) try {
   }
   benchmark::AddCustomContext("instruction_sets", choose_instruction_set(options["--instruction_set"]));
   benchmark::AddCustomContext("instruction_set", instruction_set_name());
-  add_networks({options["--images"], options["--answer"]});
+  add_networks(options["--answer"]);
   benchmark::RunSpecifiedBenchmarks();
 } catch (const std::exception& error) {
   fmt::print(stderr, "{}\n", error.what());

@@ -1,12 +1,13 @@
 """The benchmarks' networks in PyTorch, each giving logits, and the ways to run them."""
 
 import ctypes
+import os
 import time
 from collections.abc import Callable, Mapping
 from functools import partial
 
 import torch
-from measure import Run, forked, pin_to_one_core
+from measure import Run, forked
 from torch import Tensor, nn
 
 Work = Callable[[], object]
@@ -72,9 +73,16 @@ NETWORKS: Mapping[str, tuple[Callable[[], nn.Module], tuple[int, ...]]] = {
 }
 
 
-def use_one_core_well() -> None:
-    pin_to_one_core()
+def _keep_to(core: int) -> None:
     torch.set_num_threads(1)
+    os.sched_setaffinity(0, {core})
+
+
+def use_one_core_well() -> None:
+    """For this process and all that it starts."""
+    core = max(os.sched_getaffinity(0))
+    _keep_to(core)
+    os.register_at_fork(after_in_child=partial(_keep_to, core))  # LLVM's OpenMP gives a fork all cores again.
     torch.set_flush_denormal(True)
     # The first backward pass imports much, which no fork should have to repeat.
     torch.zeros(1, requires_grad=True).backward(torch.zeros(1))

@@ -9,7 +9,6 @@ import numpy as np
 import torch
 from machine import INSTRUCTION_SETS
 from measure import Row, Run, Setup, forked, launch, ratio, within
-from mnist import read_mnist
 from torch import Tensor, nn
 from torch_networks import NETWORKS, Work, arrange, fastest_way, use_one_core_well
 
@@ -51,14 +50,12 @@ def _compare(setup: Setup, instruction_set: str, name: str, rows: int) -> Row:
     def ours(duration: float, *options: str) -> Run:
         case = (f"--instruction_set={instruction_set}", f"--benchmark_filter=^{name}/{rows}$")
         timing = (f"--benchmark_min_time={duration}", "--benchmark_format=json")
-        run = launch(setup.build / "bench/bench_network", *case, *timing, *images, *options)
+        run = launch(setup.build / "bench/bench_network", *case, *timing, *options)
         return Run(json.loads(run.answer)["benchmarks"][0]["real_time"] * 1e-6, run.megabytes)
 
     def work(way: str) -> Work:
         return partial(_both_passes, *arrange(name, way, _inputs(name, rows, setup.scratch)))
 
-    # PyTorch pools real images, with their blank regions, faster than noise.
-    images = [f"--images={setup.scratch / 'images'}"] * (name == "lenet")
     duration = setup.size(0.2, 0.05)
     ours(1e-6, f"--answer={setup.scratch}")
     outputs, gradient = forked(partial(_differences, name, rows, setup.scratch)).answer
@@ -81,7 +78,6 @@ def passes(setup: Setup, instruction_set: str) -> Iterator[Row]:
     use_one_core_well()
     if instruction_set == "AVX2" and torch.backends.cpu.get_cpu_capability() != "AVX2":
         raise RuntimeError("PyTorch is not held to AVX2")
-    read_mnist(setup.mnist, "t10k")[0][:1000].tofile(setup.scratch / "images")
     for case in launch(setup.build / "bench/bench_network", "--benchmark_list_tests").answer.split():
         name, rows = case.split("/")
         if name in NETWORKS and setup.size(True, int(rows) < 1000):

@@ -18,7 +18,6 @@ PLAIN = ("gumbel=0", "dropout=false", "warp.degrees=0", "warp.scale=0", "warp.sh
 
 
 def _supervised_step(network: str, images: Tensor, digits: Tensor, way: str) -> Work:
-    """On real images, whose blank regions PyTorch pools faster than noise."""
     module, images = arrange(network, way, images)
     optimiser = torch.optim.Adam(module.parameters(), fused=True)
     batches = cycle(zip(images.split(2 * BATCH), digits.split(2 * BATCH), strict=True))
@@ -51,7 +50,7 @@ def steps(setup: Setup) -> Iterator[Row]:
     import_optimisers()
     count = BATCH * setup.size(300, 100)
     plain, noisy = setup.additions("plain.h5", count), setup.additions("noisy.h5", count, "--noise", 0.25)
-    pixels, digits = (torch.from_numpy(part[: 2 * count].copy()) for part in read_mnist(setup.mnist, "train"))
+    pixels, digits = (torch.from_numpy(part[: 200 * BATCH]) for part in read_mnist(setup.mnist, "t10k"))
     images = pixels.view(-1, 1, 28, 28) / 255
     for loss, network, model, data in (
         ("energy", "lenet", ADDITION, plain),
