@@ -12,18 +12,21 @@ import numpy as np
 from families import CLASSES, small_graphs, write_family, write_model
 from measure import ADDITION, FAILED, ROOT, Row, Run, Setup, ground_rules, launch, ratio, within
 
+PATIENCE = 5  # Seconds; less than elsewhere, since there are many long jobs.
+
 # A row's name and its result. The jobs of one task run in order, since each may read what the last one wrote.
 Jobs = Iterator[tuple[str, Run]]
 
 
 def _alone(setup: Setup, name: str, job: Callable[..., Run], *words: object) -> tuple[str, Run]:
-    return name, setup.in_turns(partial(job, *words))[0]
+    return name, setup.in_turns(partial(job, *words), patience=PATIENCE)[0]
 
 
 def _three_ways(setup: Setup, name: str, command: Callable[[], Run], *inputs: Path) -> Jobs:
     """The command, the package and the library, which must give the same bits."""
     package = partial(launch, sys.executable, ROOT / "bench/package.py", *inputs)
-    program, *others = setup.in_turns(command, package, partial(launch, setup.build / "bench/bench_library", *inputs))
+    library = partial(launch, setup.build / "bench/bench_library", *inputs)
+    program, *others = setup.in_turns(command, package, library, patience=PATIENCE)
     yield name, program
     for way, run in zip(("from Python", "from C++"), others, strict=True):
         *hashes, energy = run.answer.split()
@@ -152,7 +155,10 @@ def structures(setup: Setup) -> Iterator[Row]:
     for size in setup.size((1_000_000, 10_000_000), (200_000,)):
         for kind in kinds:
             write_deep_graphs(size, setup.scratch / kind, alike=kind == "alike")
-        results = {name: setup.in_turns(*(partial(job, kind) for kind in kinds)) for name, job in jobs.items()}
+        results = {
+            name: setup.in_turns(*(partial(job, kind) for kind in kinds), patience=PATIENCE)
+            for name, job in jobs.items()
+        }
         inferred = [run.answer for run in results["`infer`"]]
         for name, (different, alike) in results.items():
             row = {

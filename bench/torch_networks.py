@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 import torch
-from measure import Run, forked
+from measure import Row, Run, forked, ratio
 from torch import Tensor, nn
 
 Work = Callable[[], object]
@@ -133,3 +133,14 @@ def fastest_way(name: str, make_work: Callable[[str], Work], duration: float) ->
 
     best = min(ways(name), key=lambda way: timed(way).seconds)
     return best, partial(timed, best)
+
+
+def side_by_side(ours: Run, theirs: Run, way: str) -> Row:
+    return {
+        "µs": ours.time(1e-6),
+        "PyTorch µs": theirs.time(1e-6),
+        "Its best way": way,
+        "Times faster": ratio(theirs, ours),
+        "MB": ours.memory(),
+        "PyTorch MB": theirs.memory(),
+    }

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 import torch
 from machine import INSTRUCTION_SETS
-from measure import Row, Run, Setup, forked, launch, ratio, within
+from measure import Row, Run, Setup, forked, launch, within
 from torch import Tensor, nn
-from torch_networks import NETWORKS, Work, arrange, fastest_way, use_one_core_well
+from torch_networks import NETWORKS, Work, arrange, fastest_way, side_by_side, use_one_core_well
 
 # On a difference's length over that of PyTorch's answer. Rounding decides whether a ReLU near 0 passes a gradient.
 OUTPUT_TOLERANCE, GRADIENT_TOLERANCE = 1e-5, 5e-3
@@ -63,12 +63,7 @@ def _compare(setup: Setup, instruction_set: str, name: str, rows: int) -> Row:
     native, pytorch = setup.in_turns(partial(ours, duration), contender)
     return {
         "Case": f"{name}, batch {rows:,}, {INSTRUCTION_SETS.get(instruction_set, instruction_set)}",
-        "µs": native.time(1e-6),
-        "PyTorch µs": pytorch.time(1e-6),
-        "Its best way": way,
-        "Times faster": ratio(pytorch, native),
-        "MB": native.memory(),
-        "PyTorch MB": pytorch.memory(),
+        **side_by_side(native, pytorch, way),
         "Outputs differ by": within(outputs, OUTPUT_TOLERANCE),
         "Gradients": within(gradient, GRADIENT_TOLERANCE),
     }

@@ -7,10 +7,10 @@ from itertools import cycle
 from pathlib import Path
 
 import torch
-from measure import ADDITION, Row, Run, Setup, ratio
+from measure import ADDITION, Row, Run, Setup
 from mnist import read_mnist
 from torch import Tensor
-from torch_networks import Work, arrange, fastest_way, import_optimisers, use_one_core_well
+from torch_networks import Work, arrange, fastest_way, import_optimisers, side_by_side, use_one_core_well
 
 BATCH = 32  # Additions, of two images each.
 NOISY = ADDITION.with_name("noisy-addition.yaml")
@@ -62,10 +62,5 @@ def steps(setup: Setup) -> Iterator[Row]:
         ours, theirs = setup.in_turns(partial(_our_step, setup, model, data, loss), contender)
         yield {
             "Step": f"{loss}{' with `Local`' * (data == noisy)}, {network}",
-            "µs": ours.time(1e-6),
-            "PyTorch µs": theirs.time(1e-6),
-            "Its best way": way,
-            "Times faster": ratio(theirs, ours),
-            "MB": ours.memory(),
-            "PyTorch MB": theirs.memory(),
+            **side_by_side(ours, theirs, way),
         }

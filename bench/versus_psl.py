@@ -51,11 +51,11 @@ def _compare(setup: Setup, family: str, config: Path, least_limit: int) -> Row:
 def large(setup: Setup) -> Iterator[Row]:
     families = every_family(setup.size(1_100_000, 100_000), setup.scratch, setup.jester)
     for family, config in islice(families, setup.size(None, 2)):
-        yield _compare(setup, family, config, setup.size(35, 1))
+        yield _compare(setup, family, config, setup.size(30, 1))
 
 
 def small(setup: Setup) -> Iterator[Row]:
     """Sizes at which PSL finishes, so that every family's answers are compared."""
-    yield _compare(setup, "tiny", write_family("classification", 1000, setup.scratch / "tiny"), 35)
+    yield _compare(setup, "tiny", write_family("classification", 1000, setup.scratch / "tiny"), 30)
     for family, config in every_family(setup.size(10_000, 3000), setup.scratch):
-        yield _compare(setup, family, config, 35)
+        yield _compare(setup, family, config, 30)
