@@ -31,7 +31,7 @@ void for_each_group(const Stage& stage, const Pass& pass, const Body& body) {
 }
 
 /// The input gradients of this many patches are held at a time.
-constexpr std::size_t cached_patches = 96;
+constexpr std::size_t cached_patches = 6 * widest_vector;
 
 class ConvolutionBackward {
  public:
@@ -42,8 +42,7 @@ class ConvolutionBackward {
         channels_(stage.output.channels),
         line_(stage.window.kernel * stage.input.channels),
         line_pitch_(pass.whole_vectors(line_)),
-        filter_size_(stage.window.kernel * line_pitch_),
-        vectors_(patch_vectors()) {}
+        filter_size_(stage.window.kernel * line_pitch_) {}
 
   void run() {
     std::fill_n(gradients_.weights.data, (stage_.fan_in + 1) * gradients_.weights.pitch, 0.0F);
@@ -58,15 +57,9 @@ class ConvolutionBackward {
   }
 
  private:
-  /// Where each vector of a filter lies within a patch.
-  Offsets patch_vectors() const {
-    const std::size_t count = filter_size_ / pass_.kernels.lanes;
-    std::size_t* vectors = pass_.workspace.offsets[0].reserve(count);
-    for (std::size_t i = 0; i < count; ++i) {
-      const std::size_t value = i * pass_.kernels.lanes;
-      vectors[i] = stage_.patch_values[value / line_pitch_ * line_] + value % line_pitch_;
-    }
-    return {vectors, count};
+  Places patches_at(std::span<const std::uint32_t> starts, const float* weights) const {
+    const Window& window = stage_.window;
+    return {starts, weights, 1, line_pitch_, window.kernel, window.padded.width * window.padded.channels};
   }
 
   Matrix zero_filters(Buffer<float>& buffer) const {
@@ -108,8 +101,7 @@ class ConvolutionBackward {
                                       winners.from(0, i * area));
     }
     for (std::size_t channel = 0; channel < channels_; ++channel) {
-      const std::size_t count = pass_.kernels.drop_zeros(slopes[channel], winners[channel], group.count * area);
-      const Places patches{{winners[channel], count}, slopes[channel], 1, vectors_};
+      const Places patches = patches_at({winners[channel], group.count * area}, slopes[channel]);
       pass_.kernels.gather(patches, group.images.data, filter_gradients_[channel]);
       if (filters_.data) pass_.kernels.scatter(patches, {filters_[channel], 0}, image_gradients_.data);
     }
@@ -141,8 +133,8 @@ class ConvolutionBackward {
   void add_to_patches(Offsets patches, const float* slopes) const {
     const Matrix terms = reserve_matrix(pass_.workspace.terms, patches.size(), filter_size_);
     multiply({.left = slopes,
-              .rows = pass_.steps(1, patches.size(), channels_),
-              .depth = pass_.steps(2, channels_, 1),
+              .rows = pass_.steps(0, patches.size(), channels_),
+              .depth = pass_.steps(1, channels_, 1),
               .right = filters_,
               .columns = filter_size_,
               .result = terms});
@@ -150,7 +142,7 @@ class ConvolutionBackward {
     std::array<float, cached_patches> ones;
     std::ranges::copy(patches, indices.begin());
     ones.fill(1);
-    pass_.kernels.scatter({{indices.data(), patches.size()}, ones.data(), 1, vectors_}, terms, image_gradients_.data);
+    pass_.kernels.scatter(patches_at({indices.data(), patches.size()}, ones.data()), terms, image_gradients_.data);
   }
 
   const Stage& stage_;
@@ -162,7 +154,6 @@ class ConvolutionBackward {
   std::size_t line_;
   std::size_t line_pitch_;
   std::size_t filter_size_;
-  Offsets vectors_;
   Matrix filters_;  ///< Null if the input's gradient is not wanted.
   Matrix filter_gradients_;
   Matrix image_gradients_;

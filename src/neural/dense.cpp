@@ -4,16 +4,11 @@
 namespace deephinge::neural {
 namespace {
 
-/// The vectors of one row of the weights.
-Offsets unit_vectors(const Stage& stage, const Pass& pass) {
-  return pass.steps(0, divide_up(stage.output.channels, pass.kernels.lanes), pass.kernels.lanes);
-}
-
 /// The rows of the weights that one sparse row selects.
-Places selected_weights(const Recording& recording, std::size_t row, std::size_t pitch, Offsets vectors) {
+Places selected_weights(const Recording& recording, std::size_t row, std::size_t pitch) {
   const std::size_t start = recording.starts[row];
   const std::size_t count = recording.starts[row + 1] - start;
-  return {{recording.columns.data() + start, count}, recording.values.data() + start, pitch, vectors};
+  return {{recording.columns.data() + start, count}, recording.values.data() + start, pitch, pitch};
 }
 
 void dense_input_gradient(const Stage& stage, const Pass& pass, const Gradients& gradients) {
@@ -41,10 +36,9 @@ void dense_forward(const Stage& stage, const Pass& pass) {
   const ConstMatrix biases{weights[stage.fan_in], 0};
   const Matrix output = pass.output(stage);
   if (pass.reads_sparse(stage)) {
-    const Offsets vectors = unit_vectors(stage, pass);
     copy_matrix(biases, pass.rows, weights.pitch, output);
     for (std::size_t row = 0; row < pass.rows; ++row) {
-      pass.kernels.gather(selected_weights(pass.recording, row, weights.pitch, vectors), weights.data, output[row]);
+      pass.kernels.gather(selected_weights(pass.recording, row, weights.pitch), weights.data, output[row]);
     }
     return;
   }
@@ -63,10 +57,9 @@ void dense_backward(const Stage& stage, const Pass& pass, const Gradients& gradi
   std::fill_n(weights[stage.fan_in], weights.pitch, 0.0F);
   pass.kernels.add_rows(gradients.output, pass.rows, stage.output.channels, weights[stage.fan_in]);
   if (pass.reads_sparse(stage)) {
-    const Offsets vectors = unit_vectors(stage, pass);
     std::fill_n(weights.data, stage.fan_in * weights.pitch, 0.0F);
     for (std::size_t row = 0; row < pass.rows; ++row) {
-      const Places places = selected_weights(pass.recording, row, weights.pitch, vectors);
+      const Places places = selected_weights(pass.recording, row, weights.pitch);
       pass.kernels.scatter(places, {gradients.output[row], 0}, weights.data);
     }
     return;

@@ -56,6 +56,7 @@ void record_sparse(const SparseMatrix& matrix, std::span<const std::uint32_t> ro
     recording.values.insert(recording.values.end(), values.begin(), values.end());
     recording.starts.push_back(recording.columns.size());
   }
+  recording.values.resize(recording.values.size() + widest_vector);
   if (!needs_reordering(shape)) return;
   for (std::uint32_t& column : recording.columns) {
     column = static_cast<std::uint32_t>(column % pixels(shape) * shape.channels + column / pixels(shape));

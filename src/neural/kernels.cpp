@@ -42,7 +42,6 @@ const Kernels* kernel_table() {
       .add_rows = add_rows,
       .gather = gather,
       .scatter = scatter,
-      .drop_zeros = drop_zeros,
       .max_pool = max_pool,
       .average_pool = average_pool,
       .average_pool_backward = average_pool_backward,

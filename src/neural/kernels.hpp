@@ -45,12 +45,14 @@ struct ProductScratch {
   Buffer<std::uint64_t> masks;
 };
 
-/// Weighted places in an array: place e begins at indices[e] · pitch and has a vector at each of `vectors` from there.
+/// Weighted places in an array. Place e begins at indices[e] · pitch, and has some lines of `width` values.
 struct Places {
   std::span<const std::uint32_t> indices;
   const float* weights;
   std::size_t pitch;
-  Offsets vectors;
+  std::size_t width;  ///< Whole vectors.
+  std::size_t lines = 1;
+  std::size_t line_pitch = 0;
 };
 
 /// Windows over an image's pixels: window i covers the pixels origins[i] + taps[j].
@@ -81,12 +83,10 @@ struct Kernels {
   void (*dot_rows)(ConstMatrix matrix, std::size_t rows, std::size_t columns, const float* factors, float* result);
   /// Adds every row of the matrix to `sum`.
   void (*add_rows)(ConstMatrix matrix, std::size_t rows, std::size_t columns, float* sum);
-  /// Adds the weighted places of `array` to `sum`, which has their vectors end to end.
+  /// Adds the weighted places of `array` to `sum`, which has their lines end to end.
   void (*gather)(const Places& places, const float* array, float* sum);
   /// The transpose of gather: adds row e of `terms`, weighted, to place e of `array`. A pitch of 0 repeats one row.
   void (*scatter)(const Places& places, ConstMatrix terms, float* array);
-  /// Moves the weights that are not zero to the front, with their indices, and counts them.
-  std::size_t (*drop_zeros)(float* weights, std::uint32_t* indices, std::size_t count);
 
   /// `image` has a row for each pixel. `winners` gets the label of the pixel that each output came from, the first in a
   /// tie.

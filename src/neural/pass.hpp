@@ -26,7 +26,7 @@ struct Recording {
   bool sparse = false;
   std::vector<std::size_t> starts;
   std::vector<std::uint32_t> columns;
-  std::vector<float> values;
+  std::vector<float> values;  ///< With a spare vector at the end.
 };
 
 /// One thread's scratch. Nothing in it outlives a pass, and only `gradients` outlives a stage.
@@ -34,7 +34,7 @@ struct Workspace {
   std::array<Buffer<float>, 2> gradients;
   Buffer<float> weights, weight_gradient, transposed_gradient, images, image_gradient, outputs, terms;
   Buffer<std::uint32_t> indices;
-  std::array<Buffer<std::size_t>, 3> offsets;
+  std::array<Buffer<std::size_t>, 2> offsets;
 };
 
 /// What a row's key is used for. A dropout stage adds its number to the last.
