@@ -20,7 +20,8 @@ Certificate certify_variables(const State& state, Range variables) {
   return sum;
 }
 
-template <bool Hard>
+/// With `MostlyIdle`, a branch passes over idle rows; otherwise it would be mispredicted too often.
+template <bool Hard, bool MostlyIdle>
 Certificate certify_tile(State& state, std::uint32_t tile) {
   const Layout& layout = *state.layout;
   const Range rows = layout.tiles[tile];
@@ -41,7 +42,7 @@ Certificate certify_tile(State& state, std::uint32_t tile) {
               [&](std::uint32_t k) { d += coefficients[k] * values[columns[k]]; });
     const Cost& cost = costs[packed[row].group];
     const double multiplier = multipliers[row];
-    if (Hard && d <= 0 && leases[row] == 0 && multiplier == cost.low) continue;  // As most hard rows are.
+    if (MostlyIdle && d <= 0 && leases[row] == 0 && multiplier == 0 && cost.low == 0) continue;
     if constexpr (Hard) {
       sum.violation = std::max(sum.violation, cost.low < 0 ? std::abs(d) : d);
       sum.hard_work += multiplier * d;
@@ -124,8 +125,10 @@ void gather_forces(State& state, const Component& component) {
 Certificate certify(State& state, const Component& component) {
   return sum_chunks(component.variables, [&](Range variables) { return certify_variables(state, variables); }) +
          sum_tiles(component, [&](std::uint32_t tile) {
-           const bool hard = state.layout->tiles[tile].begin >= component.hard.begin;
-           return hard ? certify_tile<true>(state, tile) : certify_tile<false>(state, tile);
+           const Range rows = state.layout->tiles[tile];
+           if (rows.begin >= component.hard.begin) return certify_tile<true, true>(state, tile);
+           const bool mostly_idle = 8 * state.working_sizes[tile] < rows.size();
+           return mostly_idle ? certify_tile<false, true>(state, tile) : certify_tile<false, false>(state, tile);
          });
 }
 

@@ -61,11 +61,12 @@ struct Layout {
   Range weighted_rows() const { return {0, components.front().hard.begin}; }
 };
 
-/// Calls visit for each of a row's terms. Most rows have two or three, for which this needs no loop.
+/// Calls visit for each of a row's terms. Most rows have one to three, for which this needs no loop.
 template <class Visit>
 [[gnu::always_inline]] inline void for_terms(Range terms, const Visit& visit) {
-  if (terms.size() == 2 || terms.size() == 3) [[likely]] {
+  if (terms.size() >= 1 && terms.size() <= 3) [[likely]] {
     visit(terms.begin);
+    if (terms.size() == 1) return;
     visit(terms.begin + 1);
     if (terms.size() == 3) visit(terms.begin + 2);
     return;
