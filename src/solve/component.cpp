@@ -77,6 +77,9 @@ class ComponentSolver {
     const std::size_t end = std::min(done + stretch, request_.max_sweeps);
     double movement = ascent_.iterate();
     while (ascent_.sweeps() < end && (movement > small || ascent_.sweeps() < 2)) movement = ascent_.iterate();
+    const auto working = part(state_.working_sizes, component_.tiles);
+    const double visits = std::accumulate(working.begin(), working.end(), 1.0 * component_.variables.size());
+    rows_visited_ += static_cast<double>(ascent_.sweeps() - done) * visits + component_.swept_rows();
     return movement;
   }
 
@@ -139,7 +142,9 @@ class ComponentSolver {
     if (!system_) system_ = std::make_unique<SaddleSystem>(*state_.layout, component_);
     constexpr double factorisations = 20;
     constexpr double multiplications_per_row = 20;
-    return factorisations * system_->work() < 2 * sweeps * multiplications_per_row * component_.swept_rows();
+    // Sweeps are cheap while few rows are working. That counts only at first, so that polishing still gets its chance.
+    const double rows = ascent_.sweeps() < sweeps_for_polish / 2 ? rows_visited_ : sweeps * component_.swept_rows();
+    return factorisations * system_->work() < 2 * multiplications_per_row * rows;
   }
 
   /// If it gets nowhere, ascent goes on from where it was.
@@ -173,6 +178,7 @@ class ComponentSolver {
   std::vector<double> earlier_multipliers_;
   std::size_t next_conflict_search_ = sweeps_before_conflict;
   std::unique_ptr<SaddleSystem> system_;
+  double rows_visited_ = 0;  ///< By sweeps and certificates; a variable counts as a row.
   bool tried_interior_ = false;
 };
 
