@@ -21,13 +21,14 @@ Strided<T> interior(const Window& window, T* padded_image) {
 
 }  // namespace
 
-Window::Window(Shape image, std::size_t side, std::size_t stride, std::size_t border)
+Window::Window(Shape image, std::size_t side, std::size_t step, std::size_t border)
     : input(image),
       padded{image.channels, image.height + 2 * border, image.width + 2 * border},
-      output{image.channels, (padded.height - side) / stride + 1, (padded.width - side) / stride + 1},
+      output{image.channels, (padded.height - side) / step + 1, (padded.width - side) / step + 1},
       kernel(side),
+      stride(step),
       padding(border),
-      origins(grid(output.height, output.width, stride, padded.width)),
+      origins(grid(output.height, output.width, step, padded.width)),
       taps(grid(side, side, 1, padded.width)) {}
 
 void Window::pad(const float* image, float* padded_image) const {

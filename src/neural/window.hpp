@@ -13,7 +13,7 @@ constexpr std::size_t pixels(const Shape& shape) { return shape.height * shape.w
 
 struct Window {
   Window() = default;
-  Window(Shape image, std::size_t side, std::size_t stride, std::size_t border);
+  Window(Shape image, std::size_t side, std::size_t step, std::size_t border);
 
   Windows windows() const { return {origins, taps, input.channels}; }
 
@@ -25,6 +25,7 @@ struct Window {
   Shape padded;
   Shape output;  ///< With the input's channels.
   std::size_t kernel = 0;
+  std::size_t stride = 0;
   std::size_t padding = 0;
   std::vector<std::size_t> origins;  ///< For each output pixel, the first pixel of its window in the padded image.
   std::vector<std::size_t> taps;     ///< The pixels of a window, from its first.

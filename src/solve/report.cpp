@@ -7,13 +7,18 @@ namespace {
 void add_potentials(State& state, Range rows, double* potentials) {
   const Layout& layout = *state.layout;
   const std::uint32_t folded_end = layout.components.back().folded.end;
-  for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
-    const Cost& cost = state.cost(row);
-    const double d = state.distance(row);
-    potentials[layout.rows[row].group] += potential(cost.kind, d);
-    if (row >= folded_end) continue;
-    const bool is_line = !is_squared(cost.kind) && layout.terms(row).size() > 0;
-    state.multipliers[row] = is_line ? cost.weight : cost.slope(d);
+  for (std::uint32_t row = rows.begin; row < rows.end;) {
+    const std::uint32_t group = layout.rows[row].group;
+    const Cost cost = state.costs[group];
+    double sum = potentials[group];
+    for (; row < rows.end && layout.rows[row].group == group; ++row) {
+      const double d = state.distance(row);
+      sum += potential(cost.kind, d);
+      if (row >= folded_end) continue;
+      const bool is_line = !is_squared(cost.kind) && layout.terms(row).size() > 0;
+      state.multipliers[row] = is_line ? cost.weight : cost.slope(d);
+    }
+    potentials[group] = sum;
   }
 }
 

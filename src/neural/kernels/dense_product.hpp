@@ -6,8 +6,14 @@ namespace deephinge::neural::HWY_NAMESPACE {
 constexpr std::size_t tile_vectors = HWY_TARGET == HWY_AVX3 || HWY_ARCH_ARM_A64 ? 4 : 2;
 constexpr std::size_t strip_width = tile_vectors * lanes;
 
+/// A matrix of one more vector than that is a single strip too, with fewer rows.
+constexpr std::size_t widest_tile = tile_vectors + 1;
+
 /// Eight independent sums hide the latency of a multiply-add.
-constexpr std::size_t tile_rows(std::size_t vectors) { return vectors == 1 ? 8 : 6; }
+constexpr std::size_t tile_rows(std::size_t vectors) {
+  if (vectors == 1) return 8;
+  return vectors == widest_tile ? 4 : 6;
+}
 
 /// The tiles of some rows and one strip of columns.
 struct Strip {
@@ -52,14 +58,14 @@ HWY_NOINLINE void multiply_strip(const Product& block, Strip& strip) {
 }
 
 /// The strip of `right` at a column starts column · strip_scale values in.
-void multiply_block(const Product& block, std::size_t strip_scale) {
+void multiply_block(const Product& block, std::size_t strip_scale, std::size_t width) {
   // A band of the left matrix stays in the first-level cache while the strips pass over it.
-  const std::size_t band = block.columns <= strip_width ? block.rows.size() : tile_rows(tile_vectors);
+  const std::size_t band = block.columns <= width ? block.rows.size() : tile_rows(tile_vectors);
   for (std::size_t row = 0; row < block.rows.size(); row += band) {
-    for (std::size_t column = 0; column < block.columns; column += strip_width) {
+    for (std::size_t column = 0; column < block.columns; column += width) {
       Strip strip{row, std::min(row + band, block.rows.size()), column, block.right.data + column * strip_scale};
-      with_constant<tile_vectors>(divide_up(block.columns - column, lanes), [&](auto width) HWY_ATTR {
-        constexpr std::size_t vectors = decltype(width)::value;
+      with_constant<widest_tile>(divide_up(std::min(width, block.columns - column), lanes), [&](auto count) HWY_ATTR {
+        constexpr std::size_t vectors = decltype(count)::value;
         while (strip.first_row < strip.end_row) {
           with_constant<tile_rows(vectors)>(strip.end_row - strip.first_row, [&](auto height) HWY_ATTR {
             multiply_strip<decltype(height)::value, vectors>(block, strip);
@@ -74,13 +80,14 @@ void multiply_dense(const Product& product, ProductScratch& scratch) {
   // A block of the right matrix stays in the second-level cache while every row passes over it. With a few rows a
   // copy would cost more than it saves, and shallow blocks read the matrix in the order of memory instead.
   constexpr std::size_t block_values = 32768;
-  const bool narrow = product.right.pitch <= strip_width;
+  const bool narrow = !product.transposed && product.right.pitch <= widest_tile * lanes;
+  const std::size_t width = narrow ? widest_tile * lanes : strip_width;
   const bool packs = product.transposed || (!narrow && product.rows.size() > 2 * tile_rows(tile_vectors));
   const std::size_t depth_step = even_share(product.depth.size(), packs || narrow ? 256 : 8);
-  const std::size_t column_step = block_values / depth_step / strip_width * strip_width;
+  const std::size_t column_step = block_values / depth_step / width * width;
   for_each_block(product, depth_step, column_step, [&](Product block, std::size_t) HWY_ATTR {
-    if (packs) block.right = pack_strips(block, strip_width, scratch.packed);
-    multiply_block(block, packs ? block.depth.size() : 1);
+    if (packs) block.right = pack_strips(block, width, scratch.packed);
+    multiply_block(block, packs ? block.depth.size() : 1, width);
   });
 }
 

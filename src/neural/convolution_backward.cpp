@@ -1,34 +1,9 @@
-// Convolutions, as products with the patches of a group of padded images, which are never copied out.
-//
 // A max-pool passes gradient to one pixel of each window, and a ReLU to about half of those. So the backward pass of a
 // pooled convolution visits only these pixels: an eighth of the arithmetic, for a 2x2 pool.
-#include "pass.hpp"
+#include "image_group.hpp"
 
 namespace deephinge::neural {
 namespace {
-
-/// Consecutive rows of a pass, with their padded images end to end.
-struct Group {
-  std::size_t first;
-  std::size_t count;
-  Matrix images;
-  Offsets patches;
-};
-
-template <class Body>
-void for_each_group(const Stage& stage, const Pass& pass, const Body& body) {
-  const Window& window = stage.window;
-  const Matrix input = pass.input(stage);
-  const std::size_t size = window.padded.size();
-  const bool copies = window.padding > 0 || stage.group > 1;
-  float* copy = pass.workspace.images.zeros(copies ? std::min(stage.group, pass.rows) * size : 0);
-  for (std::size_t first = 0; first < pass.rows; first += stage.group) {
-    const std::size_t count = std::min(stage.group, pass.rows - first);
-    const Matrix images{copies ? copy : input[first], size};
-    for (std::size_t i = 0; i < count && copies; ++i) window.pad(input[first + i], images[i]);
-    body(Group{first, count, images, Offsets(stage.patches).first(count * window.origins.size())});
-  }
-}
 
 /// The input gradients of this many patches are held at a time.
 constexpr std::size_t cached_patches = 6 * widest_vector;
@@ -160,35 +135,6 @@ class ConvolutionBackward {
 };
 
 }  // namespace
-
-void convolution_forward(const Stage& stage, const Pass& pass) {
-  const ConstMatrix weights = pass.weights(stage);
-  const Matrix output = pass.output(stage);
-  const std::size_t channels = stage.output.channels;
-  const std::size_t area = stage.window.origins.size();
-  for_each_group(stage, pass, [&](const Group& group) {
-    const bool in_place = group.count == 1 && !stage.pool && weights.pitch == channels;
-    const Matrix sums{
-        in_place ? output[group.first] : pass.workspace.outputs.reserve(group.patches.size() * weights.pitch),
-        weights.pitch};
-    multiply({.left = group.images.data,
-              .rows = group.patches,
-              .depth = stage.patch_values,
-              .right = weights,
-              .columns = channels,
-              .start = {weights[stage.fan_in], 0},
-              .result = sums});
-    for (std::size_t i = 0; i < group.count && !in_place; ++i) {
-      const std::size_t row = group.first + i;
-      if (stage.pool) {
-        pass.kernels.max_pool(stage.pool->windows(), sums.from(i * area), &group.patches[i * area], output[row],
-                              pass.winners(stage)[row]);
-      } else {
-        copy_matrix(sums.from(i * area), area, channels, {output[row], channels});
-      }
-    }
-  });
-}
 
 void convolution_backward(const Stage& stage, const Pass& pass, const Gradients& gradients) {
   ConvolutionBackward(stage, pass, gradients).run();
