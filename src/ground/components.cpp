@@ -8,10 +8,6 @@
 namespace deephinge::ground {
 namespace {
 
-std::span<const AtomId> columns_of(const solve::Program& program, std::size_t row) {
-  return std::span(program.columns).subspan(program.starts[row], program.starts[row + 1] - program.starts[row]);
-}
-
 /// Copies rows to their parts in one pass, with the columns of the whole. Filling part after part would fetch each
 /// cache line of interleaved rows many times.
 void deal_rows(const solve::Program& whole, std::span<const std::uint32_t> of_row,
@@ -21,7 +17,7 @@ void deal_rows(const solve::Program& whole, std::span<const std::uint32_t> of_ro
     if (of_row[row] == kNoPart) continue;
     auto& [rows, terms] = sizes.at(of_row[row]);
     ++rows;
-    terms += columns_of(whole, row).size();
+    terms += whole.columns_of(row).size();
   }
   for (std::size_t part = 0; part < sizes.size(); ++part) {
     if (destinations[part] == nullptr) continue;
@@ -73,7 +69,7 @@ Assignment components(const solve::Program& program) {
                         .of_row = std::vector<std::uint32_t>(program.rows(), kNoPart)};
   for (std::size_t row = 0; row < program.rows(); ++row) {
     std::uint32_t& first = assignment.of_row[row];  // Holds a variable until the components have numbers.
-    for (const AtomId column : columns_of(program, row)) {
+    for (const AtomId column : program.columns_of(row)) {
       if (index(column) >= program.variables) continue;
       if (first == kNoPart) {
         first = index(column);

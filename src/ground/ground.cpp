@@ -26,11 +26,30 @@ constexpr std::size_t kChargeTerms = 1 << 16;
 constexpr std::size_t kSmallRoom = 1536;
 constexpr std::size_t kShortArray = 1 << 16;
 
-/// Hard ground rules that have no target and do not hold.
-struct Violations {
+/// Ground rules to warn of.
+struct Cases {
   std::size_t count = 0;
   std::string first;
+
+  void add(Cases later) {
+    if (count == 0) first = std::move(later.first);
+    count += later.count;
+  }
 };
+
+/// Hard ground rules that have no target.
+struct Violations {
+  Cases broken;      ///< By the observations.
+  Cases unenforced;  ///< They have deep atoms, which may break them.
+};
+
+/// Whether the last row has a deep atom and no target. Deep atoms' columns come straight after the targets'.
+bool ends_with_deep_row(const solve::Program& program, const Database& database) {
+  const auto columns = program.columns_of(program.rows() - 1);
+  if (columns.empty()) return false;
+  const std::size_t lowest = index(std::ranges::min(columns));
+  return lowest >= database.variables() && lowest < database.variables() + database.deep_inputs();
+}
 
 /// One call of ground().
 class Grounder {
@@ -154,16 +173,22 @@ class Grounder {
     Join join(plan, slice);
     RowMaker maker(plan, join);
     Violations violations;
+    const Database& database = *plan.query.database;
+    const bool may_be_unenforced = !plan.query.rule->weight && database.deep_inputs() > 0;
+    const auto note = [&](Cases& cases) {
+      if (cases.count++ == 0) cases.first = readable_text(maker.ground_rule(), database.schema());
+    };
     std::size_t rows = 0;
     std::size_t terms = 0;
     while (join.next()) {
       const Outcome outcome = maker.check(maker.make());
       if (outcome == Outcome::row) {
         maker.append(RuleId{static_cast<std::uint32_t>(r)}, program);
+        if (may_be_unenforced && ends_with_deep_row(program, database)) note(violations.unenforced);
         terms += maker.terms();
         if (++rows + terms >= kChargeTerms) charge(r, std::exchange(rows, 0), std::exchange(terms, 0));
-      } else if (outcome == Outcome::violated_constant && violations.count++ == 0) {
-        violations.first = readable_text(maker.ground_rule(), plan.query.database->schema());
+      } else if (outcome == Outcome::violated_constant) {
+        note(violations.broken);
       }
     }
     charge(r, rows, terms);
@@ -195,19 +220,26 @@ class Grounder {
   /// Called for each slice, in order.
   void record(std::size_t r, Slice slice, std::size_t rows, Violations violations) {
     result_.rows_per_rule[r] += rows;
-    if (violations_.count == 0) violations_.first = std::move(violations.first);
-    violations_.count += violations.count;
-    if (slice.part + 1 == slice.parts && violations_.count > 0) {
-      const std::string problem = fmt::format(
-          "is broken by the observations alone in {}, such as `{}`; no target can mend that, so correct "
-          "the data or give the rule a weight",
-          counted(violations_.count, "ground rule"), violations_.first);
-      result_.warnings.emplace_back(rule_error(*plans_[r]->query.rule, problem).what());
-      violations_ = {};
-    }
+    violations_.broken.add(std::move(violations.broken));
+    violations_.unenforced.add(std::move(violations.unenforced));
+    if (slice.part + 1 == slice.parts) warn_of(std::exchange(violations_, {}), *plans_[r]->query.rule);
     if (!options_.progress) return;
     const double fraction = static_cast<double>(slice.part + 1) / static_cast<double>(slice.parts);
     options_.progress({RuleId{static_cast<std::uint32_t>(r)}, result_.rows_per_rule[r], fraction});
+  }
+
+  void warn_of(const Violations& violations, const rules::Rule& rule) {
+    const auto warn = [&](const Cases& cases, std::string_view fault, std::string_view advice) {
+      if (cases.count == 0) return;
+      const auto problem =
+          fmt::format("{} in {}, such as `{}`; {}", fault, counted(cases.count, "ground rule"), cases.first, advice);
+      result_.warnings.emplace_back(rule_error(rule, problem).what());
+    };
+    warn(violations.broken, "is broken by the observations alone",
+         "no target can mend that, so correct the data or give the rule a weight");
+    warn(violations.unenforced, "has deep atoms and no target",
+         "inference cannot move a network's outputs, so these are not enforced; with a weight, the rule would train "
+         "the network");
   }
 
   struct Tally {

@@ -146,7 +146,7 @@ void BatchGradient::add_spanning_rows(const Parameters& parameters) {
   }
 }
 
-/// Moves the threads' tallies into the total, and divides the time that passed as the threads divided theirs.
+/// Moves the threads' tallies into the total, and accounts for the time that passed.
 void BatchGradient::collect(double elapsed, Seconds& seconds) {
   const Stopwatch clock;
   auto& first = *workers_.begin();
@@ -167,9 +167,7 @@ void BatchGradient::collect(double elapsed, Seconds& seconds) {
     network += std::exchange(worker.network_seconds, 0);
     other += std::exchange(worker.other_seconds, 0);
   }
-  const double network_share = network > 0 ? network / (network + other) : 0;
-  seconds.network += elapsed * network_share;
-  seconds.solve += elapsed * (1 - network_share);
+  seconds.add_shared(elapsed, network, other);
   seconds.communicate += clock.seconds();
 }
 

@@ -40,8 +40,7 @@ std::vector<BatchMember> with_inputs(const Shard& shard, std::span<const std::ui
     const auto& example = shard.examples.at(member);
     const auto& structure = example.structure();
     auto& inputs = batch.emplace_back(BatchMember{&example, std::vector<double>(structure.deep_inputs)}).inputs;
-    const double* observations = shard.observations.data() + example.observations;
-    inputs.insert(inputs.end(), observations, observations + (structure.program.inputs - structure.deep_inputs));
+    std::ranges::copy(shard.observations_of(example), std::back_inserter(inputs));
   }
   for_each_deep_input(shard, batch, deep, [&](BatchMember& member, std::size_t input, double value) {
     member.inputs[input] = value;
@@ -117,9 +116,7 @@ BatchLoss batch_loss(const Shard& shard, const TrainingSettings& settings, std::
   std::size_t examples = 0;
   for (const auto& [example, inputs, gradient, conflict, counts] : batch) {
     total.add(1, gradient);
-    result.counts.solves += counts.solves;
-    result.counts.sweeps += counts.sweeps;
-    result.counts.not_converged += counts.not_converged;
+    result.counts.add(counts);
     examples += conflict ? 0 : example->count;
     if (conflict) result.left_out.push_back(shard.name(*example) + ':' + shard.list_rows(*example, *conflict));
   }

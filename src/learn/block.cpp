@@ -48,8 +48,7 @@ void Block::lay_out(const Shard& shard, const Networks& networks, std::uint64_t 
       calls_[current].places.push_back(inputs_.size());
       inputs_.resize(inputs_.size() + shard.schema[predicate].classes);
     }
-    const double* observations = shard.observations.data() + example->observations;
-    inputs_.insert(inputs_.end(), observations, observations + (structure.program.inputs - structure.deep_inputs));
+    std::ranges::copy(shard.observations_of(*example), std::back_inserter(inputs_));
     starts_.push_back(inputs_.size());
   }
   gradient_.assign(inputs_.size(), 0);

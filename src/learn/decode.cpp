@@ -17,19 +17,16 @@ bool declares_categories(const rules::Rule& rule) {
 }  // namespace
 
 std::vector<Category> weighted_categories(const solve::Program& program, std::span<const rules::Rule> rules) {
-  const auto part = [&](const auto& terms, std::size_t row) {
-    return std::span(terms).subspan(program.starts[row], program.starts[row + 1] - program.starts[row]);
-  };
   std::vector<bool> touched(program.variables + program.inputs);
   for (std::size_t row = 0; row < program.rows(); ++row) {
     if (!rules[index(program.groups[row])].weight) continue;
-    for (const auto column : part(program.columns, row)) touched[index(column)] = true;
+    for (const auto column : program.columns_of(row)) touched[index(column)] = true;
   }
   std::vector<Category> categories;
   for (std::size_t row = 0; row < program.rows(); ++row) {
-    const auto columns = part(program.columns, row);
+    const auto columns = program.columns_of(row);
     if (declares_categories(rules[index(program.groups[row])]) &&
-        std::ranges::all_of(part(program.coefficients, row),
+        std::ranges::all_of(program.coefficients_of(row),
                             [&](double factor) { return factor == -program.constants[row]; }) &&
         std::ranges::all_of(columns, [&](AtomId column) { return index(column) < program.variables; }) &&
         std::ranges::any_of(columns, [&](AtomId column) { return touched[index(column)]; })) {

@@ -23,6 +23,13 @@ std::size_t atom_count(const Example& example) {
   return example.structure().program.variables + example.structure().deep_inputs;
 }
 
+/// What inference needs to know of a structure, and is the same for all its examples.
+struct Survey {
+  const Structure* structure = nullptr;
+  std::int64_t untouched = 0;
+  std::vector<Category> categories;
+};
+
 std::int64_t untouched_variables(const solve::Program& program) {
   std::vector<char> touched(program.variables + program.inputs);
   for (const auto column : program.columns) touched[index(column)] = 1;
@@ -52,10 +59,7 @@ class Inferrer {
     for_each_index(
         block_starts_.size() - 1, [&](std::size_t number) { run_block(blocks.local(), number); },
         networks_.whole_batch());
-    const double network_share = network_seconds_ / std::max(network_seconds_ + solve_seconds_, 1e-12);
-    const double elapsed = clock.lap();
-    seconds.network += elapsed * network_share;
-    seconds.solve += elapsed * (1 - network_share);
+    seconds.add_shared(clock.lap(), network_seconds_, solve_seconds_);
     certify(group);
     seconds.communicate += clock.lap();
     return std::move(result_);
@@ -105,20 +109,29 @@ class Inferrer {
     if (hooks_.progress) hooks_.progress(static_cast<double>(done_) / static_cast<double>(result_.examples.size()));
   }
 
+  const Survey& survey_of(const Structure& structure) {
+    Survey& survey = last_surveys_.local();
+    if (survey.structure != &structure) {
+      survey = {&structure, untouched_variables(structure.program)};
+      if (settings_.decode) survey.categories = weighted_categories(structure.program, shard_.rules);
+    }
+    return survey;
+  }
+
   void run_example(const Example& example, std::span<const double> inputs, std::size_t first_value) {
     const auto& structure = example.structure();
     const solve::Values values{parameters_.weights, inputs};
     solve::Solution state;
     solve::solve(structure.problem ? *structure.problem : solve::Problem(structure.program), values, options_, state);
     if (hooks_.inspect) hooks_.inspect(example, inputs, state);
+    const Survey& survey = survey_of(structure);
     SolveCounts counts;
     counts.count(state);
-    const bool undecoded = settings_.decode && state.status == solve::Status::optimal &&
-                           !decode(structure.program, weighted_categories(structure.program, shard_.rules), values,
-                                   options_, settings_.decode_rounds, state.values, counts);
+    const bool undecoded =
+        settings_.decode && state.status == solve::Status::optimal &&
+        !decode(structure.program, survey.categories, values, options_, settings_.decode_rounds, state.values, counts);
     double* out = std::ranges::copy(state.values, result_.values.data() + first_value).out;
     std::copy_n(inputs.begin(), structure.deep_inputs, out);
-    const std::int64_t untouched = untouched_variables(structure.program);
 
     const std::scoped_lock lock(mutex_);
     if (state.status == solve::Status::infeasible) {
@@ -131,7 +144,7 @@ class Inferrer {
     sums.add(kEnergy, state.energy);
     for (const auto& [sum, count] : {std::pair(kSolves, counts.solves),
                                      {kSweeps, counts.sweeps},
-                                     {kUntouched, untouched},
+                                     {kUntouched, survey.untouched},
                                      {kNotConverged, counts.not_converged},
                                      {kUndecoded, undecoded ? example.count : 0},
                                      {kMapNotConverged, state.status == solve::Status::not_converged ? 1 : 0}}) {
@@ -172,6 +185,7 @@ class Inferrer {
   const InferenceHooks& hooks_;
   SpanningEnergy spanning_;
   solve::Options options_;
+  tbb::enumerable_thread_specific<Survey> last_surveys_;
 
   Inference result_;
   std::vector<std::size_t> block_starts_;     ///< Among the result's examples.

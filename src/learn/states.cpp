@@ -14,9 +14,13 @@ Gradient& Gradient::add(double factor, const Gradient& other) {
 Gradient gradient_at(const solve::Solution& state) { return {state.energy, state.potentials, state.input_gradient}; }
 
 void SolveCounts::count(const solve::Solution& solution) {
-  ++solves;
-  sweeps += static_cast<std::int64_t>(solution.sweeps);
-  not_converged += solution.status == solve::Status::not_converged ? 1 : 0;
+  add({1, static_cast<std::int64_t>(solution.sweeps), solution.status == solve::Status::not_converged ? 1 : 0});
+}
+
+void SolveCounts::add(const SolveCounts& other) {
+  solves += other.solves;
+  sweeps += other.sweeps;
+  not_converged += other.not_converged;
 }
 
 void States::start(const Labelling& labelling, const solve::Values& values, const solve::Options& options,

@@ -138,9 +138,7 @@ class Trainer {
     const auto examples = static_cast<std::uint64_t>(tally[Tally::examples]);
     state_.recent_loss += tally.loss();
     state_.recent_examples += examples;
-    state_.counts.solves += tally[Tally::solves];
-    state_.counts.sweeps += tally[Tally::sweeps];
-    state_.counts.not_converged += tally[Tally::not_converged];
+    state_.counts.add({tally[Tally::solves], tally[Tally::sweeps], tally[Tally::not_converged]});
     if ((state_.step - 1) % steps_per_epoch_ == 0) state_.left_out = 0;
     if (tally[Tally::left_out] > 0) leave_out(tally[Tally::left_out]);
     if (!hooks_.progress) return;

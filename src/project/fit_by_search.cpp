@@ -46,9 +46,7 @@ Fit fit_by_search(const Project& project, const FitOptions& options, const Conte
     place_weights(rules, weights, largest > 0 ? largest : 1, fit.parameters);
     const auto inference = predictor.infer(fit.parameters, seconds);
     if (inference.certificate.status == solve::Status::infeasible) require_optimal(inference.certificate);
-    fit.counts.solves += inference.certificate.counts.solves;
-    fit.counts.sweeps += inference.certificate.counts.sweeps;
-    fit.counts.not_converged += inference.certificate.counts.not_converged;
+    fit.counts.add(inference.certificate.counts);
     return predictor.score(inference).merit;
   };
   const auto best = learn::search_weights(count_weighted(rules), settings.search, settings.training.seed, merit);

@@ -15,8 +15,7 @@ enum class Fate : std::uint8_t { folded, soft, hard, settled, dropped };
 constexpr std::array<Range Component::*, 3> sections{&Component::folded, &Component::soft, &Component::hard};
 
 bool has_variable(const Program& program, std::uint32_t row) {
-  return std::any_of(program.columns.begin() + program.starts[row], program.columns.begin() + program.starts[row + 1],
-                     [&](AtomId column) { return index(column) < program.variables; });
+  return std::ranges::any_of(program.columns_of(row), [&](AtomId column) { return index(column) < program.variables; });
 }
 
 Fate fate_of(const Program& program, std::uint32_t row, const Reach& reach) {

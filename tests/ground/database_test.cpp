@@ -22,6 +22,15 @@ struct ExampleModel : Model {
   Symbolic symbolic{{}, {false, true}};
 };
 
+TEST(HardRule, OverDeepAtomsAloneIsReportedAsNotEnforced) {
+  const ExampleModel model;
+  const auto warnings = [&](std::string_view rule) { return model.ground(rule).warnings; };
+  EXPECT_THAT(warnings("Net(X, C) <= Cue(X) ."),
+              ElementsAre(AllOf(HasSubstr("model.psl:1"), HasSubstr("1 ground rule"), HasSubstr("not enforced"))));
+  EXPECT_THAT(warnings("Net(X, C) <= Lit(X) ."), IsEmpty());
+  EXPECT_THAT(warnings("1: Net(X, C) <= Cue(X)"), IsEmpty());
+}
+
 TEST(Database, NumbersVariablesThenDeepAtomsThenSymbolicObservations) {
   ExampleModel model;
   const Database shared = model.database();

@@ -36,6 +36,7 @@ struct SolveCounts {
   std::int64_t not_converged = 0;
 
   void count(const solve::Solution& solution);
+  void add(const SolveCounts& other);
 };
 
 /// Solves for the states of one example after another, in storage that it reuses.

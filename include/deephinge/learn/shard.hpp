@@ -123,6 +123,12 @@ struct Shard {
     return number > first_placeholder ? constant : names[example.names + (first_placeholder - number)];
   }
 
+  /// The inputs of an example that come after its deep atoms.
+  std::span<const double> observations_of(const Example& example) const {
+    const Structure& structure = example.structure();
+    return std::span(observations).subspan(example.observations, structure.program.inputs - structure.deep_inputs);
+  }
+
   using AtomVisit = std::function<void(PredicateId, std::span<const data::Constant>, std::size_t column)>;
   /// Visits an example's targets and then its deep atoms, by their real names: all, or one predicate's.
   void for_each_atom(const Example& example, std::optional<PredicateId> only, const AtomVisit& visit) const;

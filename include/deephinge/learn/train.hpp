@@ -56,6 +56,13 @@ struct Seconds {
   double solve = 0;
   double communicate = 0;
   double update = 0;
+
+  /// Divides the time that passed between the networks and the solves, as the threads divided theirs.
+  void add_shared(double elapsed, double in_networks, double in_solves) {
+    const double share = in_networks > 0 ? in_networks / (in_networks + in_solves) : 0;
+    network += elapsed * share;
+    solve += elapsed * (1 - share);
+  }
 };
 
 struct TrainingProgress {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "deephinge/base/ids.hpp"
@@ -35,6 +36,12 @@ struct Program {
   std::vector<double> coefficients;
 
   std::size_t rows() const { return groups.size(); }
+  std::span<const AtomId> columns_of(std::size_t row) const {
+    return std::span(columns).subspan(starts[row], starts[row + 1] - starts[row]);
+  }
+  std::span<const double> coefficients_of(std::size_t row) const {
+    return std::span(coefficients).subspan(starts[row], starts[row + 1] - starts[row]);
+  }
 
   void add_term(AtomId column, double coefficient) {
     columns.push_back(column);

@@ -7,6 +7,7 @@
 #include "canonical.hpp"
 #include "deephinge/base/stopwatch.hpp"
 #include "loading.hpp"
+#include "origins.hpp"
 #include "privacy.hpp"
 #include "spanning.hpp"
 #include "whole_split.hpp"
@@ -18,39 +19,6 @@ using data::Partition;
 
 constexpr std::size_t kWindow = 2048;  ///< Examples read at once.
 constexpr std::size_t kGap = 64;       ///< Examples of other ranks that are read rather than skipped.
-
-/// A placeholder's text is a tab, which no id holds, and its number.
-std::string with_real_names(std::string text, const Shard& shard, const Example& example) {
-  for (std::size_t at = 0; (at = text.find('\t', at)) != std::string::npos;) {
-    const std::size_t end = std::min(text.find_first_not_of("0123456789", at + 1), text.size());
-    const auto name = shard.symbols->text(shard.names[example.names + std::stoul(text.substr(at + 1, end - at - 1))]);
-    text.replace(at, end - at, name);
-  }
-  return text;
-}
-
-/// What it takes to ground a structure, which is kept so that its rows can be described later.
-struct Origins {
-  struct Origin {
-    CanonicalFacts canonical;
-    std::size_t first_example = 0;
-    std::size_t examples = 0;
-    std::vector<std::pair<Labelling*, data::Facts>> truths;
-  };
-
-  rules::Schema schema;
-  std::vector<rules::Rule> rules;  ///< Without those that span examples.
-  std::vector<RuleId> rule_ids;    ///< Of those rules in the model.
-  data::Symbols symbols;           ///< With the placeholders.
-  std::optional<ground::Database> shared;
-  ground::Options options;
-  absl::flat_hash_map<const Structure*, Origin> of;
-
-  ground::Database database(const Structure& structure) const {
-    const auto& [facts, symbolic] = of.at(&structure).canonical;
-    return {*shared, facts, symbolic};
-  }
-};
 
 class ExampleLoader {
  public:
@@ -75,7 +43,7 @@ class ExampleLoader {
     ground_spanning_rules();
     shard_.ground_seconds = clock.seconds();
     if (loading_.group.root()) shard_.fingerprint += hash_facts(shared_);
-    shard_.describe = describer(origins_);
+    shard_.describe = std::bind_front(&Origins::describe, origins_);
     return true;
   }
 
@@ -180,7 +148,7 @@ class ExampleLoader {
     auto& origins = *origins_;
     origins.schema = shard_.schema;
     origins.symbols = *shard_.symbols;
-    for (std::size_t name = 0; name < most_names_; ++name) origins.symbols.intern(fmt::format("\t{}", name));
+    origins.add_placeholders(most_names_);
     origins.shared.emplace(origins.schema, origins.symbols, shared_);
     origins.options = loading_.options.grounding;
     origins.options.progress = nullptr;
@@ -261,39 +229,18 @@ class ExampleLoader {
       }
     }
     examples.facts.append(shared_);
-    drop_repeated_observations(examples.facts);
+    for (const auto id : schema.ids()) drop_repeated_rows(examples.facts.at(id, Partition::observations));
     expand_entities(schema, examples.facts);
-    const auto program =
-        ground::ground({schema, *shard_.symbols, examples.facts}, spanning_rules_, origins_->options).program;
+    const auto grounding =
+        ground::ground({schema, *shard_.symbols, examples.facts}, spanning_rules_, origins_->options);
+    if (loading_.group.root()) std::ranges::for_each(grounding.warnings, loading_.options.warn);
+    const auto& program = grounding.program;
     for (std::size_t row = 0; row < program.rows(); ++row) {
       const auto rule = spanning_ids_[index(program.groups[row])];
       add_spanning_row(
           program, row, rule, [&](std::size_t input) { return places[input]; }, shard_);
     }
     sort_spanning_terms(shard_.spanning);
-  }
-
-  void drop_repeated_observations(data::Facts& facts) const {
-    for (const auto id : shard_.schema.ids()) drop_repeated_rows(facts.at(id, Partition::observations));
-  }
-
-  static decltype(Shard::describe) describer(const std::shared_ptr<const Origins>& origins) {
-    return
-        [origins](const Shard& shard, const Example& example, std::span<const RowId> rows, const ground::Visit& visit) {
-          const auto database = origins->database(example.structure());
-          const ground::Selection selection{.skip_missing_targets = origins->options.skip_missing_targets,
-                                            .rows = std::vector(rows.begin(), rows.end())};
-          const std::size_t first_observation = database.variables() + database.deep_inputs();
-          ground::describe(database, origins->rules, selection, [&](std::optional<RowId> row, ground::GroundRule rule) {
-            rule.id = origins->rule_ids[index(rule.id)];
-            for (auto& [predicate, arguments, coefficient, entry] : rule.atoms) {
-              for (auto& argument : arguments) argument = with_real_names(argument, shard, example);
-              if (!entry.column || index(*entry.column) < first_observation) continue;
-              entry = {.value = shard.observations[example.observations + index(*entry.column) - first_observation]};
-            }
-            visit(row, rule);
-          });
-        };
   }
 
   const Loading& loading_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "disjoint_sets.hpp"
+#include "deephinge/base/disjoint_sets.hpp"
 
 namespace deephinge::learn {
 namespace {
@@ -48,9 +48,7 @@ bool counts_closed_sum(const rules::Rule& rule, const rules::Atom& atom, const r
   const auto* linear = std::get_if<rules::Linear>(&rule.body);
   if (linear == nullptr || schema[atom.predicate].force_open) return false;
   return std::ranges::any_of(atom.terms, [&](const rules::Term& term) {
-    const auto counts = [&](const rules::Summand& summand) { return summand.coefficient.counts(term.variable); };
-    return term.kind == TermKind::summed &&
-           (linear->constant.counts(term.variable) || std::ranges::any_of(linear->summands, counts));
+    return term.kind == TermKind::summed && linear->counts(term.variable);
   });
 }
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <utility>
 
-#include "disjoint_sets.hpp"
+#include "deephinge/base/disjoint_sets.hpp"
 
 namespace deephinge::learn {
 namespace {
@@ -13,10 +13,6 @@ namespace {
 using ground::kNoPart;
 
 constexpr float kBundleCost = 4096;
-
-std::span<const AtomId> columns_of(const solve::Program& program, std::size_t row) {
-  return std::span(program.columns).subspan(program.starts[row], program.starts[row + 1] - program.starts[row]);
-}
 
 void renumber(std::vector<std::uint32_t>& parts, std::span<const std::uint32_t> numbers) {
   for (auto& part : parts) part = part == kNoPart ? kNoPart : numbers[part];
@@ -27,7 +23,7 @@ void renumber(std::vector<std::uint32_t>& parts, std::span<const std::uint32_t> 
                               std::uint32_t component, const Declared& declared, std::span<const rules::Rule> rules) {
   const auto mixed = [&](std::size_t row) {
     std::optional<std::uint32_t> owner;
-    return components.of_row[row] == component && std::ranges::any_of(columns_of(program, row), [&](AtomId column) {
+    return components.of_row[row] == component && std::ranges::any_of(program.columns_of(row), [&](AtomId column) {
              if (index(column) >= program.variables) return false;
              const auto other = declared.of_variable[index(column)];
              return std::exchange(owner, other).value_or(other) != other;
@@ -75,21 +71,21 @@ std::vector<bool> place_entities(const solve::Program& program, const Declared& 
   for (std::size_t row = 0; row < program.rows(); ++row) {
     const auto part = parts.of_row[row];
     if (part == kNoPart) deep_rows.push_back(row);
-    for (const auto column : columns_of(program, row)) {
+    for (const auto column : program.columns_of(row)) {
       if (part == kNoPart || index(column) < program.variables) continue;
       deep[part] = true;
       if (homes[entity_of(column)] == kNoPart) homes[entity_of(column)] = part;
     }
   }
   const auto all_at = [&](std::size_t row, std::uint32_t home) {
-    return std::ranges::all_of(columns_of(program, row),
+    return std::ranges::all_of(program.columns_of(row),
                                [&](AtomId column) { return homes[entity_of(column)] == home; });
   };
   DisjointSets sets(homes.size());
   for (const auto row : deep_rows) {
     if (!all_at(row, kNoPart)) continue;
-    for (const auto column : columns_of(program, row)) {
-      sets.join(entity_of(column), entity_of(columns_of(program, row)[0]));
+    for (const auto column : program.columns_of(row)) {
+      sets.join(entity_of(column), entity_of(program.columns_of(row)[0]));
     }
   }
   for (std::size_t entity = 0; entity < homes.size(); ++entity) {
@@ -98,7 +94,7 @@ std::vector<bool> place_entities(const solve::Program& program, const Declared& 
     }
   }
   for (const auto row : deep_rows) {
-    const auto home = columns_of(program, row).empty() ? 0 : homes[entity_of(columns_of(program, row)[0])];
+    const auto home = program.columns_of(row).empty() ? 0 : homes[entity_of(program.columns_of(row)[0])];
     if (all_at(row, home)) parts.of_row[row] = home;
   }
   deep.resize(parts.count);

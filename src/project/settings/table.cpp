@@ -163,7 +163,7 @@ std::vector<Setting> make_table() {
     {inference, "gap", number(MEMBER(inference.gap), 1e-12, 1), "How far the energy may be from its least, relative to max(1, energy)."},
     {inference, "violation", number(MEMBER(inference.violation), 1e-12, 1), "How far a hard rule may be broken."},
     {inference, "polish", flag(MEMBER(inference.polish)), "Whether components of under 10,000 ground rules go on to 1e-9."},
-    {inference, "max-sweeps", number(MEMBER(inference.max_sweeps), 1), "The solver gives up after this many."},
+    {inference, "max-sweeps", number(MEMBER(inference.max_sweeps), 1), "A solve for a prediction gives up after this many."},
     {inference, "decode", flag(MEMBER(inference.decode)), "Whether predictions give each category one class."},
     {inference, "decode-rounds", number(MEMBER(inference.decode_rounds), 1), "The solves among which decoding divides its choices."},
     {inference, "relax", flag(MEMBER(relax)), "Gives hard rules a large weight instead, in inference."},
