@@ -172,12 +172,15 @@ void add_networks(const std::string& answer) {
                             {convolution, 64, 3, 2, 1}, {relu},
                             {dense, 10}, {softmax}}};
   // clang-format on
-  const NetworkSpec wide{{{dense, 1024}, {relu}, {dense, 1024}, {relu}, {dense, 10}, {softmax}}};
+  const auto wide = [](LayerSpec::Kind activation) {
+    return NetworkSpec{{{dense, 1024}, {activation}, {dense, 1024}, {activation}, {dense, 10}, {softmax}}};
+  };
   const NetworkSpec words{{{.kind = dropout, .rate = 0.5}, {dense, 64}, {relu}, {dense, 7}, {softmax}}};
   add("lenet", {lenet, {1, 28, 28}});
   add("lenet_warped", {.spec = lenet, .input = {1, 28, 28}, .warp = {15, 0.15, 0.2, 2.5}}, {64});
   add("colour", {colour, {3, 32, 32}});
-  add("wide", {wide, {784, 1, 1}});
+  add("wide", {wide(relu), {784, 1, 1}});
+  add("wide_sigmoid", {wide(sigmoid), {784, 1, 1}}, {64, 1000});
   add("sparse_1433", {words, {1433, 1, 1}, 18}, {1, 7, 1000});
   add("sparse_3703", {words, {3703, 1, 1}, 32}, {2708});
 }

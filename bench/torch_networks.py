@@ -39,10 +39,8 @@ def colour() -> nn.Sequential:
     )
 
 
-def wide() -> nn.Sequential:
-    return nn.Sequential(
-        nn.Linear(784, 1024), nn.ReLU(inplace=True), nn.Linear(1024, 1024), nn.ReLU(inplace=True), nn.Linear(1024, 10)
-    )
+def wide(activation: Callable[[], nn.Module]) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(784, 1024), activation(), nn.Linear(1024, 1024), activation(), nn.Linear(1024, 10))
 
 
 def words(width: int) -> nn.Sequential:
@@ -67,7 +65,8 @@ NETWORKS: Mapping[str, tuple[Callable[[], nn.Module], tuple[int, ...]]] = {
     "lenet": (lenet, (1, 28, 28)),
     "reader": (reader, (1, 28, 28)),
     "colour": (colour, (3, 32, 32)),
-    "wide": (wide, (784,)),
+    "wide": (partial(wide, partial(nn.ReLU, inplace=True)), (784,)),
+    "wide_sigmoid": (partial(wide, nn.Sigmoid), (784,)),
     "sparse_1433": (partial(words, 1433), (1433,)),
     "sparse_3703": (partial(words, 3703), (3703,)),
 }

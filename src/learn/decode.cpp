@@ -44,6 +44,7 @@ bool decode(const solve::Program& program, std::vector<Category> categories, con
   std::vector<solve::Pin> pins;
   std::vector<bool> pinned(program.variables);
   solve::Solution solution;
+  solve::Options round_options = options;
   // Pins the best class of the last `count` categories at `target`, and keeps that if the rest can still be solved.
   const auto attempt = [&](std::size_t count, double target) {
     const std::size_t kept = pins.size();
@@ -53,7 +54,9 @@ bool decode(const solve::Program& program, std::vector<Category> categories, con
         pins.push_back({atom, target});
       }
     }
-    solve::solve(solve::Problem(program, pins), values, options, solution);
+    // Before the last round, a solve has only to rank the classes.
+    round_options.polish = options.polish && count == categories.size();
+    solve::solve(solve::Problem(program, pins), values, round_options, solution);
     counts.count(solution);
     if (solution.status == solve::Status::optimal) {
       current.swap(solution.values);

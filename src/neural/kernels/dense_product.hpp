@@ -59,11 +59,13 @@ HWY_NOINLINE void multiply_strip(const Product& block, Strip& strip) {
 
 /// The strip of `right` at a column starts column · strip_scale values in.
 void multiply_block(const Product& block, std::size_t strip_scale, std::size_t width) {
-  // A band of the left matrix stays in the first-level cache while the strips pass over it.
-  const std::size_t band = block.columns <= width ? block.rows.size() : tile_rows(tile_vectors);
-  for (std::size_t row = 0; row < block.rows.size(); row += band) {
+  // A band of the left matrix stays in the first-level cache while the strips pass over it. Bands are of like
+  // height, since a tile of one or two rows waits on its own sums.
+  const std::size_t rows = block.rows.size();
+  const std::size_t bands = block.columns <= width ? 1 : divide_up(rows, tile_rows(tile_vectors));
+  for (std::size_t band = 0; band < bands; ++band) {
     for (std::size_t column = 0; column < block.columns; column += width) {
-      Strip strip{row, std::min(row + band, block.rows.size()), column, block.right.data + column * strip_scale};
+      Strip strip{rows * band / bands, rows * (band + 1) / bands, column, block.right.data + column * strip_scale};
       with_constant<widest_tile>(divide_up(std::min(width, block.columns - column), lanes), [&](auto count) HWY_ATTR {
         constexpr std::size_t vectors = decltype(count)::value;
         while (strip.first_row < strip.end_row) {

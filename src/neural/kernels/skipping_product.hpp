@@ -23,17 +23,18 @@ HWY_INLINE std::uint64_t nonzeros(const float* line, Offsets depth, std::size_t 
                       [=](std::size_t k) { return line + depth[first + k]; });
 }
 
-/// Skipping runs at about two thirds of the speed of tiles. A few rows are enough to tell which is faster.
+/// Skipping runs at about two thirds of the speed of tiles. A sample is enough to tell which is faster.
 bool gains_by_skipping(const Product& product) {
-  constexpr std::size_t samples = 8;
+  constexpr std::size_t samples = 64;
   if (product.columns <= 7 * lanes || product.depth.size() < block_depth / 2 || !has_runs(product.depth)) return false;
   std::size_t found = 0;
   std::size_t seen = 0;
-  for (std::size_t row = 0; row < product.rows.size(); row += (product.rows.size() / samples) | 1) {
-    for (std::size_t k = 0; k < product.depth.size(); k += block_depth) {
-      found += std::popcount(nonzeros(product.left + product.rows[row], product.depth, k));
-    }
-    seen += product.depth.size();
+  const std::size_t rows = product.rows.size();
+  const std::size_t blocks = divide_up(product.depth.size(), block_depth);
+  for (std::size_t cell = 0; cell < rows * blocks; cell += (rows * blocks / samples) | 1) {
+    const std::size_t first = cell % blocks * block_depth;
+    found += std::popcount(nonzeros(product.left + product.rows[cell / blocks], product.depth, first));
+    seen += std::min(block_depth, product.depth.size() - first);
   }
   return 5 * found < 3 * seen;
 }
