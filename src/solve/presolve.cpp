@@ -32,10 +32,10 @@ class Propagation {
  public:
   Propagation(const Program& program, Fixings& fixings, std::vector<std::uint32_t> rows)
       : program_(program), fixings_(fixings), rows_(std::move(rows)), starts_(program.variables + 2) {
-    reaches_.reserve(rows_.size());
-    for (const std::uint32_t row : rows_) {
-      reaches_.push_back(reach_of(program, fixings, row));
-      for_variables(program, row, [&](std::size_t j, double) { starts_[j + 2] += fixings.is_free(j) ? 1 : 0; });
+    reaches_.resize(rows_.size());
+    for (std::uint32_t i = 0; i < rows_.size(); ++i) {
+      reaches_[i] = reach_of(program, fixings, rows_[i]);
+      for_variables(program, rows_[i], [&](std::size_t j, double) { starts_[j + 2] += fixings.is_free(j) ? 1 : 0; });
     }
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
     uses_.resize(starts_.back());

@@ -1,6 +1,7 @@
 // Fixes the variables that pins and hard rows leave no choice for, and accounts for them after the solve.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <span>
@@ -40,25 +41,30 @@ struct Reach {
 };
 
 inline Reach reach_of(const Program& program, const Fixings& fixings, std::uint32_t row) {
-  Reach reach{.constant = program.constants[row]};
+  // Not summed in a Reach, whose members the compiler would keep in memory.
+  double constant = program.constants[row];
+  double least = 0;
+  double greatest = 0;
+  std::uint32_t free = 0;
+  std::uint32_t inputs = 0;
+  std::uint32_t last_free = 0;
   for (std::uint32_t term = program.starts[row]; term < program.starts[row + 1]; ++term) {
-    const std::size_t column = index(program.columns[term]);
+    const auto column = static_cast<std::uint32_t>(program.columns[term]);
     const double coefficient = program.coefficients[term];
     if (column >= program.variables) {
-      ++reach.inputs;
+      ++inputs;
     } else if (fixings.reasons[column] == Fixings::unfixed) {
-      ++reach.free;
-      reach.last_free = static_cast<std::uint32_t>(column);
+      ++free;
+      last_free = column;
     } else {
-      reach.constant += coefficient * fixings.values[column];
+      constant += coefficient * fixings.values[column];
       continue;
     }
-    reach.least += std::min(coefficient, 0.0);
-    reach.greatest += std::max(coefficient, 0.0);
+    const double rise = 0.5 * (coefficient + std::abs(coefficient));
+    least += coefficient - rise;
+    greatest += rise;
   }
-  reach.least += reach.constant;
-  reach.greatest += reach.constant;
-  return reach;
+  return {constant, least + constant, greatest + constant, free, inputs, last_free};
 }
 
 inline RowKind kind_of(const Program& program, std::uint32_t row) { return program.kinds[index(program.groups[row])]; }
