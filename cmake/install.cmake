@@ -27,7 +27,7 @@ install(TARGETS deephinge_library EXPORT deephinge)
 install(DIRECTORY include/deephinge datasets/include/deephinge TYPE INCLUDE COMPONENT library)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/deephinge)
-write_basic_package_version_file(deephinge-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(deephinge-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(EXPORT deephinge NAMESPACE deephinge:: FILE deephinge-targets.cmake DESTINATION ${package_folder}
         COMPONENT library)
 install(FILES cmake/deephinge-config.cmake ${PROJECT_BINARY_DIR}/deephinge-config-version.cmake
