@@ -1,11 +1,10 @@
 #include "deephinge/ground/ground.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <atomic>
 #include <utility>
 
+#include "deephinge/base/huge_pages.hpp"
 #include "deephinge/base/text.hpp"
 #include "parallel.hpp"
 #include "row.hpp"
@@ -156,16 +155,8 @@ class Grounder {
     const Size room = total.high * std::min(1.25, static_cast<double>(limit_) / std::max(total.high.bytes(), 1.0));
     for_each_array(result_.program, room, [](auto& array, std::size_t length) {
       array.reserve(length);
-      prefer_huge_pages(array.data(), length * sizeof(array[0]));
+      advise_huge_pages(array.data(), length * sizeof(array[0]));
     });
-  }
-
-  /// Page faults would otherwise be a third of the time. It is only advice, so the result does not matter.
-  static void prefer_huge_pages(void* start, std::size_t bytes) {
-    constexpr std::size_t kHugePage = 2 << 20;
-    if (std::align(kHugePage, kHugePage, start, bytes) != nullptr) {
-      madvise(start, bytes - bytes % kHugePage, MADV_HUGEPAGE);
-    }
   }
 
   Violations ground_slice(std::size_t r, Slice slice, solve::Program& program) {

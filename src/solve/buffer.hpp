@@ -1,21 +1,13 @@
 // Arrays that may be large, and are written in full before they are read.
 #pragma once
 
-#include <sys/mman.h>
-
 #include <cstddef>
 #include <memory>
 #include <vector>
 
-namespace deephinge::solve {
+#include "deephinge/base/huge_pages.hpp"
 
-/// Saves most of the page faults of a large array.
-inline void advise_huge_pages(void* start, std::size_t bytes) {
-  constexpr std::size_t huge_page = 2U << 20U;
-  if (std::align(huge_page, huge_page, start, bytes) != nullptr) {
-    madvise(start, bytes - bytes % huge_page, MADV_HUGEPAGE);
-  }
-}
+namespace deephinge::solve {
 
 /// Leaves new elements unwritten, so that the threads that fill a large array also share its page faults.
 template <class T>

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "cost.hpp"
+#include "deephinge/base/disjoint_sets.hpp"
 
 namespace deephinge::solve {
 namespace {
@@ -87,28 +88,19 @@ class LayoutBuilder {
     }
   }
 
-  /// By union-find, in which a set's root is its least member.
   void find_components() {
-    std::vector<std::uint32_t> parents(program_.variables);
-    std::iota(parents.begin(), parents.end(), 0);
-    const auto root_of = [&](std::uint32_t j) {
-      while (parents[j] != parents[parents[j]]) j = parents[j] = parents[parents[j]];
-      return parents[j];
-    };
+    DisjointSets sets(program_.variables);
     for (std::uint32_t row = 0; row < program_.rows(); ++row) {
       if (fates_[row] == Fate::settled) settle(row);
       if (fates_[row] != Fate::soft && fates_[row] != Fate::hard) continue;
-      std::uint32_t joined = Fixings::unfixed;
       for_free(row, [&](std::uint32_t j) {
         owners_[j] = 1;
-        const std::uint32_t root = root_of(j);
-        if (joined != Fixings::unfixed && root != joined) parents[std::max(root, joined)] = std::min(root, joined);
-        joined = std::min(root, joined);
+        if (j != links_[row]) sets.join(j, links_[row]);
       });
     }
     std::uint32_t count = 1;
     for (std::uint32_t j = 0; j < program_.variables; ++j) {
-      if (owners_[j] != 0) owners_[j] = parents[j] == j ? count++ : owners_[root_of(j)];
+      if (owners_[j] != 0) owners_[j] = sets.find(j) == j ? count++ : owners_[sets.find(j)];
     }
     layout_.components.resize(count);
   }
