@@ -34,7 +34,7 @@ class ConvolutionBackward {
  private:
   Places patches_at(std::span<const std::uint32_t> starts, const float* weights) const {
     const Window& window = stage_.window;
-    return {starts, weights, 1, line_pitch_, window.kernel, window.padded.width * window.padded.channels};
+    return {starts, weights, 1, line_pitch_, window.kernel, window.line_pitch()};
   }
 
   Matrix zero_filters(Buffer<float>& buffer) const {

@@ -53,8 +53,7 @@ Product product_of_runs(const Stage& stage, const Pass& pass, std::size_t run) {
   const std::span rows(pass.workspace.offsets[0].reserve(stage.patches.size() / run), stage.patches.size() / run);
   const std::span values(pass.workspace.offsets[1].reserve(depth), depth);
   for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = stage.patches[i * run];
-  const std::size_t line_pitch = window.padded.width * window.padded.channels;
-  for (std::size_t k = 0; k < depth; ++k) values[k] = k / line * line_pitch + k % line;
+  for (std::size_t k = 0; k < depth; ++k) values[k] = k / line * window.line_pitch() + k % line;
   return {.rows = rows, .depth = values, .right = weights, .columns = weights.pitch, .start = {weights[depth], 0}};
 }
 

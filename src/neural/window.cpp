@@ -15,7 +15,7 @@ std::vector<std::size_t> grid(std::size_t height, std::size_t width, std::size_t
 /// The lines of an image within its padded copy.
 template <class T>
 Strided<T> interior(const Window& window, T* padded_image) {
-  const Strided<T> lines{padded_image, window.padded.width * window.padded.channels};
+  const Strided<T> lines{padded_image, window.line_pitch()};
   return lines.from(window.padding, window.padding * window.padded.channels);
 }
 

@@ -16,6 +16,8 @@ struct Window {
   Window(Shape image, std::size_t side, std::size_t step, std::size_t border);
 
   Windows windows() const { return {origins, taps, input.channels}; }
+  /// From one line of the padded image to the next.
+  std::size_t line_pitch() const { return padded.width * padded.channels; }
 
   /// Copies an image into the middle of a padded one, whose border is left as it is.
   void pad(const float* image, float* padded_image) const;

@@ -30,10 +30,14 @@ HWY_INLINE ConstMatrix pack_strips(const Product& block, std::size_t width, Buff
   const std::size_t depth = block.depth.size();
   const std::size_t columns = block.columns;
   float* packed = scratch.reserve(depth * round_up(columns, width));
-  for (std::size_t first = 0; block.transposed && first < columns; first += width) {
-    transpose<float>(block.right.from(first), std::min(width, columns - first), depth, {packed + first * depth, width});
+  if (block.transposed) {
+    for (std::size_t first = 0; first < columns; first += width) {
+      transpose<float>(block.right.from(first), std::min(width, columns - first), depth,
+                       {packed + first * depth, width});
+    }
+    return {packed, width};
   }
-  for (std::size_t k = 0; !block.transposed && k < depth; ++k) {
+  for (std::size_t k = 0; k < depth; ++k) {
     const float* from = block.right[k];
     for (std::size_t first = 0; first < columns; first += width) {
       float* to = packed + first * depth + k * width;
