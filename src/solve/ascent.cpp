@@ -8,8 +8,8 @@ namespace deephinge::solve {
 namespace {
 
 constexpr std::size_t sweeps_before_epochs = 64;
-constexpr std::size_t least_points_for_mean = 4;
-constexpr double longest_epoch = 0.25;  ///< As a part of all sweeps so far.
+constexpr std::size_t least_points_for_mean = 3;
+constexpr double longest_epoch = 0.15;  ///< As a part of all sweeps so far.
 constexpr double lopsided = 100;        ///< A ratio of dual and primal movement at which ρ changes at once.
 
 /// The geometric mean, over a sample of the rows; 0 if none has a weight.
@@ -99,10 +99,18 @@ double Ascent::move_centre() {
   });
 }
 
+double Ascent::sweep_tile(std::uint32_t tile) {
+  if (sweeps_ == 0) return sweep_whole_tile(state_, tile);
+  if (pairs_.empty()) return sweep_rows(state_, state_.working(tile));
+  PairedRows& pairs = pairs_[tile - component_.tiles.begin];
+  if (!pairs_are_taken_) pairs.take(state_, tile);
+  return pairs.sweep(state_);
+}
+
 double Ascent::iterate() {
   const double primal = has_proximal_ && sweeps_ > 0 ? move_centre() : 0;
-  const double dual = sum_rounds(*state_.layout, component_,
-                                 [&](std::uint32_t tile) { return sweep_tile(state_, tile, sweeps_ == 0); });
+  const double dual = sum_rounds(*state_.layout, component_, [&](std::uint32_t tile) { return sweep_tile(tile); });
+  pairs_are_taken_ = !pairs_.empty();
   ++sweeps_;
   // Before the first epoch things change quickly, and only the last sweeps count.
   const double memory = is_in_epoch_ ? 1 : 0.5;
@@ -112,6 +120,12 @@ double Ascent::iterate() {
 }
 
 void Ascent::publish() {
+  if (std::exchange(pairs_are_taken_, false)) {
+    sum_tiles(component_, [&](std::uint32_t tile) {
+      pairs_[tile - component_.tiles.begin].give_back(state_);
+      return 0;
+    });
+  }
   for_indices(component_.variables, [&, box = state_.box](std::uint32_t j) {
     const Response response = state_.responses[j];
     const Proximal proximal = state_.proximals[j];
@@ -148,10 +162,11 @@ bool Ascent::restarts() {
   is_in_epoch_ = !is_epoch_over(movement_at_mean);
   if (is_in_epoch_) return false;
   adapt_stride(movement_at_mean);
-  if (movement_at_mean >= movement_) return false;
-  epoch_.move_to_mean(state_, component_);
+  const bool mean_is_better = movement_at_mean < movement_;
+  epoch_.rebalance(state_, component_);
+  if (mean_is_better) epoch_.move_to_mean(state_, component_);
   set_proximal_terms();
-  return true;
+  return mean_is_better;
 }
 
 /// A larger ρ speeds the multipliers and slows the centre, so it follows the ratio of their movements. It also leaves
@@ -159,7 +174,10 @@ bool Ascent::restarts() {
 void Ascent::adapt(double row_lag) {
   if (is_in_epoch_) return;
   is_in_epoch_ = sweeps_ >= sweeps_before_epochs;
-  if (is_in_epoch_) epoch_.begin(state_, component_);
+  if (is_in_epoch_) {
+    epoch_.begin(state_, component_);
+    pairs_.resize(component_.tiles.size());
+  }
 
   constexpr double tiny = std::numeric_limits<double>::min();
   const double lean = clip(std::sqrt(row_lag), 0.1, 1);

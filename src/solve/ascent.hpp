@@ -3,6 +3,7 @@
 #pragma once
 
 #include "epoch.hpp"
+#include "pairs.hpp"
 
 namespace deephinge::solve {
 
@@ -20,7 +21,8 @@ class Ascent {
   /// Writes the state's values and forces, for a certificate.
   void publish();
 
-  /// After `publish`: records the point. True if it was replaced by a mean, which then needs a certificate.
+  /// After `publish`: records the point, and may end the epoch. True if it was replaced by a mean, which then needs a
+  /// certificate.
   bool restarts();
 
   /// After `restarts`: tunes ρ to the last sweeps, and to the certificate's `row_lag`.
@@ -32,6 +34,7 @@ class Ascent {
   void measure_stiffness(double typical_weight);
   void set_proximal_terms();
   double move_centre();
+  double sweep_tile(std::uint32_t tile);
   bool is_epoch_over(double movement_at_mean) const;
   void adapt_stride(double movement_at_mean);
 
@@ -45,6 +48,8 @@ class Ascent {
   double movement_ = 0;          ///< Of the last sweep.
   double dual_movement_ = 0;     ///< Since ρ was last considered.
   double primal_movement_ = 0;
+  std::vector<PairedRows> pairs_;  ///< For each tile, from the first epoch on.
+  bool pairs_are_taken_ = false;   ///< Whether they, and not the state, have the multipliers.
   Epoch epoch_;
   bool is_in_epoch_ = false;
   double orbit_movement_ = infinity;  ///< For each sweep of the last epoch, if that was an orbit.

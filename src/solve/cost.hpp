@@ -6,15 +6,11 @@
 #include <limits>
 
 #include "deephinge/solve/program.hpp"
+#include "lanes.hpp"
 
 namespace deephinge::solve {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
-
-inline double clip(double value, double low, double high) {
-  const double raised = value > low ? value : low;
-  return raised < high ? raised : high;
-}
 
 constexpr bool is_squared(RowKind kind) { return kind == RowKind::squared_hinge || kind == RowKind::square; }
 

@@ -16,7 +16,13 @@ class Epoch {
   /// the mean would move: the whole displacement, shared out among the epoch's sweeps.
   double add(const State& state, const Component& component, std::size_t sweeps);
 
-  /// Sets the state's values, multipliers and forces.
+  /// Makes each variable stiffer if its rows' multipliers travelled further in the epoch than it did, and slacker if
+  /// less far. With weights of many sizes, no one ρ suits both a variable that light rows push and one that heavy rows
+  /// hold.
+  void rebalance(State& state, const Component& component);
+
+  /// Sets the state's values, multipliers and forces to the mean, moved a little towards the last point. That keeps
+  /// more of a steady drift.
   void move_to_mean(State& state, const Component& component) const;
 
   /// With the first.
@@ -27,6 +33,8 @@ class Epoch {
   // For each variable and then each row.
   Buffer<double> origins_;
   std::vector<float> sums_;  ///< Of the offsets from the origin, which need little precision.
+
+  std::vector<float> balances_;  ///< For each variable: what all epochs so far have multiplied its stiffness by.
   std::size_t points_ = 0;
   std::size_t sweeps_ = 0;
 };

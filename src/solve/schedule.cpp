@@ -1,5 +1,6 @@
 // Lets threads share one Gauss-Seidel sweep. A component's variables are cut into parts; a tile is the rows that touch
 // the same parts; and a round is tiles with no part in common, which give the same result in any order.
+#include <bit>
 #include <numeric>
 
 #include "layout.hpp"
@@ -79,13 +80,16 @@ class Scheduler {
     return has_three || component_.swept_rows() < rows_for_fine_tiles ? coarsen(parts) : parts;
   }
 
-  /// First fit, largest first, so that a round's tiles are of like size.
+  /// First fit. Tiles whose first and last parts differ in the same bits come together, and in order, so that a thread
+  /// keeps its parts, and their cache lines, for several rounds. Next, tiles of like size come together.
   static std::vector<std::vector<Parts>> make_rounds(const std::vector<std::uint32_t>& sizes) {
     std::vector<Parts> keys;
     for (std::size_t key = 0; key < sizes.size(); ++key) {
       if (sizes[key] > 0) keys.push_back(static_cast<Parts>(key));
     }
-    std::stable_sort(keys.begin(), keys.end(), [&](Parts a, Parts b) { return sizes[a] > sizes[b]; });
+    const auto first_part = [](Parts parts) { return static_cast<unsigned>(std::countr_zero(parts)); };
+    std::ranges::stable_sort(
+        keys, {}, [&](Parts key) { return std::pair(first_part(key) ^ (std::bit_width(key) - 1U), ~sizes[key]); });
     std::vector<std::vector<Parts>> rounds;
     std::vector<Parts> taken;
     for (const Parts key : keys) {
@@ -96,6 +100,7 @@ class Scheduler {
       taken[round] |= key;
       rounds[round].push_back(key);
     }
+    for (std::vector<Parts>& round : rounds) std::ranges::sort(round, {}, first_part);
     return rounds;
   }
 

@@ -63,6 +63,10 @@ struct State {
 
   const Cost& cost(std::uint32_t row) const { return costs[layout->rows[row].group]; }
 
+  std::span<const std::uint32_t> working(std::uint32_t tile) const {
+    return {working_rows.data() + layout->tiles[tile].begin, working_sizes[tile]};
+  }
+
   /// d at `values`.
   double distance(std::uint32_t row) const {
     double d = constants[row];

@@ -88,6 +88,13 @@ TEST(Optimality, HoldsOnAGridWithLongLinks) {
   expect_optimal(model, solved(model, {.gap = 1e-3, .max_sweeps = 3000}), 1e-3);
 }
 
+// Too dense to factorise, and with one ρ for all variables it takes over 5,000 sweeps.
+TEST(Optimality, HoldsSoonForALargeProgramOfUnlikeRows) {
+  const std::vector kinds{hinge, hinge, absolute, linear, inequality, equality};
+  const Model model = random_model(1000, {.variables = 6000, .rows_per_rule = 4000, .kinds = kinds});
+  expect_optimal(model, solved(model, {.max_sweeps = 3000}), 1e-3);
+}
+
 TEST(Optimality, TheGapBoundsTheTrueErrorAtALooseTolerance) {
   for (std::uint64_t seed = 0; seed < 200; ++seed) {
     const Model model = random_model(seed, {});

@@ -1,0 +1,38 @@
+// Numbers for one row, or for two rows side by side in a vector register, which every 64-bit processor has.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+
+namespace deephinge::solve {
+
+/// Arithmetic, comparisons and `?:` work on each lane.
+using Pair [[gnu::vector_size(2 * sizeof(double))]] = double;
+
+template <class Number>
+constexpr std::size_t lanes = sizeof(Number) / sizeof(double);
+
+/// The number whose lanes are read(lane).
+template <class Number, class Read>
+[[gnu::always_inline]] inline Number gather(const Read& read) {
+  if constexpr (lanes<Number> == 1) {
+    return read(0);
+  } else {
+    return Number{read(0), read(1)};
+  }
+}
+
+inline double lane_of(double number, std::size_t /*lane*/) { return number; }
+inline double lane_of(Pair number, std::size_t lane) { return number[lane]; }
+
+/// The value in the lanes that are chosen, and 0 in the others, without a branch.
+inline double only_if(bool chosen, double value) { return value * static_cast<int>(chosen); }
+inline Pair only_if(decltype(Pair{} == Pair{}) chosen, Pair value) { return chosen ? value : Pair{}; }
+
+template <class Number = double>
+Number clip(std::type_identity_t<Number> value, std::type_identity_t<Number> low, std::type_identity_t<Number> high) {
+  const Number raised = value > low ? value : low;
+  return raised < high ? raised : high;
+}
+
+}  // namespace deephinge::solve
