@@ -40,9 +40,10 @@ class Stepper {
     return clip<Number>(multiplier, cost(rows, &Cost::low), cost(rows, &Cost::high));
   }
 
-  /// A step as if no variable were clipped, which can only be too short. Returns the gain.
+  /// A step as if no variable were clipped, which can only be too short. Returns the gain. A branch that
+  /// passes over an idle row repays its mispredictions only if that is likely.
   template <std::size_t Size>
-  [[gnu::always_inline]] Number step_short(const Rows& rows, Number& multiplier) const {
+  [[gnu::always_inline]] Number step_short(const Rows& rows, Number& multiplier, bool likely_idle = false) const {
     const Number old = multiplier;
     Number curvature = cost(rows, &Cost::softness);
     Number residual = rows.constant - curvature * old;
@@ -52,8 +53,8 @@ class Stepper {
       residual += terms[i].coefficient * clip<Number>(terms[i].unclipped, low_, high_);
       curvature += terms[i].coefficient * terms[i].shift;
     }
-    if constexpr (lanes<Number> == 1) {  // Hard rows are mostly idle, so this branch is well predicted.
-      if (cost(rows, &Cost::weight) == 0 && old == cost(rows, &Cost::low) && residual <= 0) return 0;
+    if constexpr (lanes<Number> == 1) {
+      if (likely_idle && residual <= 0 && old <= cost(rows, &Cost::low)) return 0;
     }
     const Number next = allowed(rows, old + residual * (1 / curvature));
     multiplier = next;

@@ -29,11 +29,14 @@ class RowStepper {
         multipliers_(state.multipliers.data()),
         state_(state) {}
 
+  /// Most rows are idle, but of the working rows only the hard ones are.
+  template <bool IsWorking>
   [[gnu::always_inline]] double step(std::size_t number) const {
     const OneRow row = find(number);
-    if (row.size == 2) return stepper_.step_short<2>(row, multipliers_[number]);
-    if (row.size == 3) return stepper_.step_short<3>(row, multipliers_[number]);
-    if (row.size == 1) return stepper_.step_short<1>(row, multipliers_[number]);
+    const bool likely_idle = !IsWorking || stepper_.cost(row, &Cost::weight) == 0;
+    if (row.size == 2) return stepper_.step_short<2>(row, multipliers_[number], likely_idle);
+    if (row.size == 3) return stepper_.step_short<3>(row, multipliers_[number], likely_idle);
+    if (row.size == 1) return stepper_.step_short<1>(row, multipliers_[number], likely_idle);
     return step_exactly(number);
   }
 
@@ -97,7 +100,7 @@ class RowStepper {
 double sweep_rows(State& state, std::span<const std::uint32_t> rows) {
   const RowStepper stepper(state);
   double gain = 0;
-  for (const std::uint32_t row : rows) gain += stepper.step(row);
+  for (const std::uint32_t row : rows) gain += stepper.step<true>(row);
   return gain;
 }
 
@@ -109,9 +112,9 @@ double sweep_whole_tile(State& state, std::uint32_t tile) {
   double gain = 0;
   std::uint32_t size = 0;
   for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
-    gain += stepper.step(row);
+    gain += stepper.step<false>(row);
     working[size] = row;
-    size += multipliers[row] != state.cost(row).low ? 1 : 0;
+    size += multipliers[row] > state.cost(row).low ? 1 : 0;
   }
   state.working_sizes[tile] = size;
   return gain;
