@@ -54,7 +54,7 @@ class Stepper {
       curvature += terms[i].coefficient * terms[i].shift;
     }
     if constexpr (lanes<Number> == 1) {
-      if (likely_idle && residual <= 0 && old <= cost(rows, &Cost::low)) return 0;
+      if (likely_idle && residual <= 0 && old == cost(rows, &Cost::low)) return 0;
     }
     const Number next = allowed(rows, old + residual * (1 / curvature));
     multiplier = next;

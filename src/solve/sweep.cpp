@@ -114,7 +114,7 @@ double sweep_whole_tile(State& state, std::uint32_t tile) {
   for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
     gain += stepper.step<false>(row);
     working[size] = row;
-    size += multipliers[row] > state.cost(row).low ? 1 : 0;
+    size += multipliers[row] != state.cost(row).low ? 1 : 0;
   }
   state.working_sizes[tile] = size;
   return gain;
