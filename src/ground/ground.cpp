@@ -40,6 +40,7 @@ struct Cases {
 struct Violations {
   Cases broken;      ///< By the observations.
   Cases unenforced;  ///< They have deep atoms, which may break them.
+  solve::Program undecided;
 };
 
 /// Whether the last row has a deep atom and no target. Deep atoms' columns come straight after the targets'.
@@ -79,6 +80,7 @@ class Grounder {
     for_each_array(result_.program, {}, [](auto& array, std::size_t) {
       if (array.size() < kShortArray) array.shrink_to_fit();
     });
+    result_.undecided.kinds = result_.program.kinds;
     return std::move(result_);
   }
 
@@ -138,7 +140,7 @@ class Grounder {
     };
     const auto consume = [&](std::size_t task, std::size_t slot) {
       const auto [r, slice] = locate(task);
-      append(pieces[slot].rows);
+      append(pieces[slot].rows, result_.program);
       record(r, slice, pieces[slot].rows.rows(), std::move(pieces[slot].violations));
     };
     run_in_order(first_task.back(), pieces.size(), produce, consume);
@@ -180,6 +182,9 @@ class Grounder {
         if (++rows + terms >= kChargeTerms) charge(r, std::exchange(rows, 0), std::exchange(terms, 0));
       } else if (outcome == Outcome::violated_constant) {
         note(violations.broken);
+      } else if (outcome == Outcome::undecided) {
+        maker.append(RuleId{static_cast<std::uint32_t>(r)}, violations.undecided);
+        charge(r, 1, maker.terms());
       }
     }
     charge(r, rows, terms);
@@ -196,8 +201,7 @@ class Grounder {
     if (!fits(total, limit_)) throw too_large(*plans_[r]->query.rule, "at least", own, total, limit_);
   }
 
-  void append(const solve::Program& piece) {
-    solve::Program& program = result_.program;
+  static void append(const solve::Program& piece, solve::Program& program) {
     const auto extend = [](auto& array, const auto& more) { array.insert(array.end(), more.begin(), more.end()); };
     const std::uint32_t offset = program.starts.back();
     extend(program.groups, piece.groups);
@@ -211,20 +215,22 @@ class Grounder {
   /// Called for each slice, in order.
   void record(std::size_t r, Slice slice, std::size_t rows, Violations violations) {
     result_.rows_per_rule[r] += rows;
+    append(violations.undecided, result_.undecided);
     violations_.broken.add(std::move(violations.broken));
     violations_.unenforced.add(std::move(violations.unenforced));
-    if (slice.part + 1 == slice.parts) warn_of(std::exchange(violations_, {}), *plans_[r]->query.rule);
+    if (slice.part + 1 == slice.parts) warn_of(std::exchange(violations_, {}), r);
     if (!options_.progress) return;
     const double fraction = static_cast<double>(slice.part + 1) / static_cast<double>(slice.parts);
     options_.progress({RuleId{static_cast<std::uint32_t>(r)}, result_.rows_per_rule[r], fraction});
   }
 
-  void warn_of(const Violations& violations, const rules::Rule& rule) {
+  void warn_of(const Violations& violations, std::size_t r) {
     const auto warn = [&](const Cases& cases, std::string_view fault, std::string_view advice) {
       if (cases.count == 0) return;
       const auto problem =
           fmt::format("{} in {}, such as `{}`; {}", fault, counted(cases.count, "ground rule"), cases.first, advice);
-      result_.warnings.emplace_back(rule_error(rule, problem).what());
+      result_.warnings.emplace_back(rule_error(*plans_[r]->query.rule, problem).what());
+      result_.warned_rules.push_back(RuleId{static_cast<std::uint32_t>(r)});
     };
     warn(violations.broken, "is broken by the observations alone",
          "no target can mend that, so correct the data or give the rule a weight");

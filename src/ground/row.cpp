@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "deephinge/ground/ground.hpp"
+
 namespace deephinge::ground {
 namespace {
 
@@ -10,8 +12,6 @@ using LinearRelation = rules::Linear::Relation;
 
 /// Relative to a row's magnitude: a violation below this is rounding error.
 constexpr double kRounding = 2e-15;
-/// A hard rule without targets is reported only beyond this, as data files round their values.
-constexpr double kReportedViolation = 1e-6;
 /// Longer rows find their repeated columns by sorting.
 constexpr std::size_t kShortRow = 24;
 
@@ -155,8 +155,10 @@ inline Outcome RowMaker::classify() {
   const double rounding = kRounding * magnitude_;
   if (!has_target_ || terms_.empty()) {
     const double least_violation = equality_ ? std::max(lowest, -highest) : lowest;
-    if (!rule.weight && least_violation > std::max(kReportedViolation, rounding)) return Outcome::violated_constant;
-    if (!has_target_) return Outcome::nothing;
+    const double tolerance = std::max(kReportedViolation, rounding);
+    if (!rule.weight && least_violation > tolerance) return Outcome::violated_constant;
+    const double most_violation = equality_ ? std::max(highest, -lowest) : highest;
+    if (!has_target_) return !rule.weight && most_violation > tolerance ? Outcome::undecided : Outcome::nothing;
   }
   const bool positive = highest > rounding;
   const bool negative = lowest < -rounding;

@@ -11,6 +11,7 @@ enum class Outcome {
   row,
   never_violated,     ///< Has a target and costs nothing anywhere in the box. PSL would list it.
   violated_constant,  ///< A hard rule that does not hold, and has no target or only targets that cancel.
+  undecided,          ///< A hard rule without a target, which holds or not by its symbolic observations.
   nothing,
   // Faults in the model, which RowMaker::check() reports.
   missing_target,

@@ -43,6 +43,31 @@ TEST(Shard, OfExamplesGivesTheAnswerOfOneDatabase) {
   }
 }
 
+TEST(Shard, WarnsOnceOfEachRuleThatTheObservationsOfAnyExampleBreak) {
+  SmallTask task(
+      kFollowsNet + "!Hint(I, '50') .\n!Hint(I, '60') .", 5, Layout::examples, [](int example, data::Facts& facts) {
+        const double value = example < 4 ? 0.2 * example : 1;
+        SmallTask::add(facts, SmallTask::kHint, Partition::observations, value, 2 * example, example < 4 ? 50 : 60);
+      });
+  task.load();
+  EXPECT_THAT(task.warnings, AllOf(HasSubstr("!Hint('2', '50')"), HasSubstr("(in example 1)")));
+  EXPECT_THAT(task.warnings, Not(HasSubstr("(in example 2)")));
+  EXPECT_THAT(task.warnings, HasSubstr("(in example 4)"));
+}
+
+TEST(Shard, WarnsOfAnEqualityThatAnExamplesOwnValuesMissOnEitherSide) {
+  for (const double share : {0.6, 0.7, 0.8}) {
+    SmallTask task(
+        kFollowsNet + "Hint(I, '50') + Hint(I, '60') = 1 .", 4, Layout::examples, [&](int example, data::Facts& facts) {
+          SmallTask::add(facts, SmallTask::kHint, Partition::observations, 0.3, 2 * example, 50);
+          SmallTask::add(facts, SmallTask::kHint, Partition::observations, example == 2 ? share : 0.7, 2 * example, 60);
+        });
+    task.load();
+    EXPECT_EQ(task.warnings.ends_with("(in example 2)\n"), share != 0.7) << task.warnings;
+    EXPECT_EQ(task.warnings.empty(), share == 0.7);
+  }
+}
+
 TEST(Shard, SeesAFactThatAnotherExampleLists) {
   expect_the_answer_of_one_database("2: Hint(I, C) & Pair(I, J) -> Class(I, C) ^2",
                                     [](int example, data::Facts& facts) {

@@ -27,10 +27,17 @@ struct Options {
   std::function<void(const Progress&)> progress;
 };
 
+/// A hard rule that the observations alone break by more than this gets a warning. Data files round their values.
+inline constexpr double kReportedViolation = 1e-6;
+
 struct Grounding {
   solve::Program program;  ///< Group r is rule r, and its rows follow those of rule r − 1.
   std::vector<std::size_t> rows_per_rule;
   std::vector<std::string> warnings;
+  std::vector<RuleId> warned_rules;  ///< What each warning is about.
+  /// The rows of hard rules that have symbolic observations and nothing else, for a caller who knows those to check.
+  /// Its groups and columns are the program's.
+  solve::Program undecided;
 };
 
 /// Gives one row for each ground rule that has a target or a deep atom and that some values in [0, 1] violate. The

@@ -10,6 +10,7 @@
 #include "origins.hpp"
 #include "privacy.hpp"
 #include "spanning.hpp"
+#include "warnings.hpp"
 #include "whole_split.hpp"
 
 namespace deephinge::learn {
@@ -154,38 +155,37 @@ class ExampleLoader {
     origins.options.progress = nullptr;
     if (origins.options.memory_limit == 0) origins.options.memory_limit = ground::default_memory_limit();
 
-    std::vector<std::vector<std::string>> warnings(shard_.structures.size());
+    std::vector<Warnings> warnings(shard_.structures.size());
     tbb::parallel_for(std::size_t{0}, warnings.size(),
                       [&](auto i) { warnings[i] = ground_structure(shard_.structures[i]); });
     for (const auto& structure : shard_.structures) {
       const std::size_t examples = origins.of[&structure].examples;
       for (const auto rule : structure.program.groups) shard_.rows_per_rule[index(rule)] += examples;
     }
-    const auto first = std::ranges::find_if_not(warnings, &std::vector<std::string>::empty);
-    if (first != warnings.end()) std::ranges::for_each(*first, loading_.options.warn);
+    Warnings first_for_each_rule;
+    for (auto& some : warnings) first_for_each_rule.merge(some);
+    add_broken_by_own_values(origins, shard_, first_for_each_rule);
+    for (const auto& [rule, texts] : first_for_each_rule) std::ranges::for_each(texts, loading_.options.warn);
   }
 
-  /// Returns its warnings.
-  std::vector<std::string> ground_structure(Structure& structure) {
+  Warnings ground_structure(Structure& structure) {
     auto& origin = origins_->of.at(&structure);
     const auto& example = shard_.examples[origin.first_example];
-    const auto real = [&](const std::string& text) {
-      return fmt::format("{} (in example {})", with_real_names(text, shard_, example), example.id);
-    };
     try {
       const auto database = origins_->database(structure);
       auto grounding = ground::ground(database, origins_->rules, origins_->options);
       structure.program = with_model_groups(std::move(grounding.program));
+      if (grounding.undecided.rows() > 0)
+        origin.undecided = std::make_unique<solve::Program>(with_model_groups(std::move(grounding.undecided)));
       structure.deep_inputs = database.deep_inputs();
       list_atoms(origin.canonical.facts, structure);
       for (auto& [labelling, truth] : std::exchange(origin.truths, {})) {
         *labelling = label_columns(database, truth);
         labelling->structure = &structure;
       }
-      std::ranges::transform(grounding.warnings, grounding.warnings.begin(), real);
-      return std::move(grounding.warnings);
+      return warnings_of(grounding, *origins_, shard_, example);
     } catch (const InputError& error) {
-      throw InputError("{}", real(error.what()));
+      throw InputError("{}", in_example(error.what(), shard_, example));
     }
   }
 

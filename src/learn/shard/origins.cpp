@@ -16,6 +16,10 @@ std::string with_real_names(std::string text, const Shard& shard, const Example&
   return text;
 }
 
+std::string in_example(const std::string& message, const Shard& shard, const Example& example) {
+  return fmt::format("{} (in example {})", with_real_names(message, shard, example), example.id);
+}
+
 void Origins::describe(const Shard& shard, const Example& example, std::span<const RowId> rows,
                        const ground::Visit& visit) const {
   const auto atoms = database(example.structure());

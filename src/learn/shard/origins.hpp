@@ -14,6 +14,7 @@ struct Origins {
     std::size_t first_example = 0;
     std::size_t examples = 0;
     std::vector<std::pair<Labelling*, data::Facts>> truths;
+    std::unique_ptr<solve::Program> undecided;  ///< As in its grounding, if there are such rows.
   };
 
   rules::Schema schema;
@@ -39,5 +40,8 @@ struct Origins {
 
 /// Puts an example's names in place of the placeholders in a text.
 std::string with_real_names(std::string text, const Shard& shard, const Example& example);
+
+/// The same for a message, which then also names the example.
+std::string in_example(const std::string& message, const Shard& shard, const Example& example);
 
 }  // namespace deephinge::learn
