@@ -1,1 +1,1 @@
-deephinge_module(base PUBLIC fmt::fmt PRIVATE ZLIB::ZLIB)
+deephinge_module(base PUBLIC fmt::fmt PRIVATE TBB::tbb ZLIB::ZLIB)

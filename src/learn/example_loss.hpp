@@ -1,6 +1,8 @@
 // One example's loss, as both the trainer and a caller's own loop take it.
 #pragma once
 
+#include <oneapi/tbb/task_arena.h>
+
 #include "deephinge/learn/losses.hpp"
 #include "parallel.hpp"
 

@@ -1,6 +1,7 @@
 #include "deephinge/learn/infer.hpp"
 
 #include <oneapi/tbb/enumerable_thread_specific.h>
+#include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
 #include <atomic>
@@ -9,7 +10,7 @@
 #include "block.hpp"
 #include "decode.hpp"
 #include "deephinge/base/stopwatch.hpp"
-#include "deephinge/data/sort.hpp"
+#include "deephinge/learn/sorted_pieces.hpp"
 #include "parallel.hpp"
 #include "spanning_energy.hpp"
 
@@ -215,10 +216,11 @@ data::Table own_atoms(const Shard& shard, const Inference& inference, std::span<
   return table;
 }
 
-data::Table gather_atoms(const Shard& shard, data::Table table, PredicateId predicate, mpi::Group& group) {
-  table.arguments = group.gather(std::move(table.arguments));
-  table.values = group.gather(std::move(table.values));
-  return data::sorted(table, shard.schema[predicate].types, *shard.symbols);
+data::Table gather_atoms(const Shard& shard, data::Table own, PredicateId predicate, mpi::Group& group) {
+  data::Table all{.arity = own.arity};
+  for_each_sorted_piece({std::move(own)}, shard.schema[predicate], *shard.symbols, kOnePiece, group,
+                        [&](std::span<const data::Table> pieces) { all = pieces.front(); });
+  return all;
 }
 
 }  // namespace

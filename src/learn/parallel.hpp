@@ -1,19 +1,14 @@
 #pragma once
 
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/task_arena.h>
+#include "deephinge/base/tasks.hpp"
 
 namespace deephinge::learn {
 
-/// Calls `work` with 0 to count − 1 on all threads, or on this one if `serial`. While it waits, a thread takes on no
-/// outer task, which could reuse the scratch space that its caller is holding.
+/// As `run_tasks`, or on this thread if `serial`.
 template <class Work>
 void for_each_index(std::size_t count, const Work& work, bool serial = false) {
-  if (serial || count <= 1) {
-    for (std::size_t i = 0; i < count; ++i) work(i);
-  } else {
-    tbb::this_task_arena::isolate([&] { tbb::parallel_for(std::size_t{0}, count, work); });
-  }
+  if (!serial) return run_tasks(count, std::cref(work));
+  for (std::size_t i = 0; i < count; ++i) work(i);
 }
 
 }  // namespace deephinge::learn

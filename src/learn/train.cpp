@@ -65,8 +65,7 @@ class Loan {
 bool weights_get_no_slope(std::span<const rules::Rule> rules, const TrainingSettings& settings) {
   const bool on_prediction =
       settings.loss == LossKind::binary_cross_entropy || settings.loss == LossKind::squared_error;
-  return on_prediction && !settings.weights.frozen && settings.perturbation < 1 &&
-         std::ranges::count_if(rules, [](const rules::Rule& rule) { return rule.weight.has_value(); }) > 1 &&
+  return on_prediction && !settings.weights.frozen && settings.perturbation < 1 && count_weighted(rules) > 1 &&
          std::ranges::none_of(rules, &rules::Rule::squared);
 }
 

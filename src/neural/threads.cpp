@@ -1,8 +1,8 @@
 #include "threads.hpp"
 
-#include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
+#include "deephinge/base/tasks.hpp"
 #include "flush_denormals.hpp"
 
 namespace deephinge::neural {
@@ -11,12 +11,9 @@ void share(std::size_t size, std::size_t least, const std::function<void(std::si
   if (size < 2 * least) return work(0, size);
   const auto threads = static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
   const std::size_t step = round_up(divide_up(size, std::min(threads, size / least)), widest_vector);
-  // Isolated, since a thread that waits must not start another pass on the workspace that it is holding.
-  tbb::this_task_arena::isolate([&] {
-    tbb::parallel_for(std::size_t{0}, size, step, [&](std::size_t first) {
-      const FlushDenormals flush;
-      work(first, std::min(step, size - first));
-    });
+  run_tasks(divide_up(size, step), [&](std::size_t part) {
+    const FlushDenormals flush;
+    work(part * step, std::min(step, size - part * step));
   });
 }
 

@@ -7,10 +7,6 @@
 namespace deephinge::project {
 namespace {
 
-std::size_t count_weighted(std::span<const rules::Rule> rules) {
-  return std::ranges::count_if(rules, [](const rules::Rule& rule) { return rule.weight.has_value(); });
-}
-
 /// Gives the weighted rules these weights, in turn.
 void place_weights(std::span<const rules::Rule> rules, std::span<const double> weights, double unit,
                    learn::Parameters& parameters) {

@@ -1,1 +1,1 @@
-deephinge_module(solve PUBLIC deephinge::base PRIVATE Eigen3::Eigen TBB::tbb)
+deephinge_module(solve PUBLIC deephinge::base PRIVATE Eigen3::Eigen)

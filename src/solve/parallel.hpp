@@ -4,9 +4,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <numeric>
 #include <vector>
+
+#include "deephinge/base/tasks.hpp"
 
 namespace deephinge::solve {
 
@@ -20,15 +21,12 @@ struct Range {
 
 constexpr Range first(std::size_t count) { return {0, static_cast<std::uint32_t>(count)}; }
 
-/// Calls `task` for each index. While the caller waits, it takes up no task from outside this loop.
-void run_tasks(Range indices, const std::function<void(std::uint32_t)>& task);
-
 /// The sum, in order, of what the tasks return.
 template <class Task>
 auto sum_tasks(Range indices, const Task& task) {
   using Sum = decltype(task(0));
   std::vector<Sum> parts(indices.size());
-  run_tasks(indices, [&](std::uint32_t i) { parts[i - indices.begin] = task(i); });
+  run_tasks(indices.size(), [&](std::uint32_t i) { parts[i] = task(indices.begin + i); });
   return std::accumulate(parts.begin(), parts.end(), Sum{});
 }
 
@@ -44,7 +42,7 @@ inline Range chunk(Range all, std::uint32_t number) {
 template <class Body>
 void for_chunks(Range all, const Body& body) {
   if (all.size() <= chunk_size) return body(all);
-  run_tasks(chunks_of(all), [&](std::uint32_t number) { body(chunk(all, number)); });
+  run_tasks(chunks_of(all).size(), [&](std::uint32_t number) { body(chunk(all, number)); });
 }
 
 template <class Body>

@@ -104,7 +104,7 @@ class Run {
     const std::uint32_t stride = 1 + all.size() / most_batches;
     std::vector<Outcome> outcomes((all.size() + stride - 1) / stride);
     const auto is_small = [](const Component& component) { return component.rounds.size() == 0; };
-    run_tasks(first(outcomes.size()), [&](std::uint32_t batch) {
+    run_tasks(outcomes.size(), [&](std::uint32_t batch) {
       const std::uint32_t begin = all.begin + batch * stride;
       outcomes[batch] = solve_some({begin, std::min(begin + stride, all.end)}, is_small);
     });

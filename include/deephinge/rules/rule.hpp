@@ -1,6 +1,7 @@
 // Rules after parsing and checking: templates that grounding turns into linear rows.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <string>
@@ -103,5 +104,9 @@ struct Rule {
   /// The text with this weight in front, if the rule is weighted: a line of a rule file.
   std::string with_weight(double value) const;
 };
+
+inline std::size_t count_weighted(std::span<const Rule> rules) {
+  return std::ranges::count_if(rules, [](const Rule& rule) { return rule.weight.has_value(); });
+}
 
 }  // namespace deephinge::rules
