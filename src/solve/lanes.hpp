@@ -25,9 +25,11 @@ template <class Number, class Read>
 inline double lane_of(double number, std::size_t /*lane*/) { return number; }
 inline double lane_of(Pair number, std::size_t lane) { return number[lane]; }
 
-/// The value in the lanes that are chosen, and 0 in the others, without a branch.
-inline double only_if(bool chosen, double value) { return value * static_cast<int>(chosen); }
-inline Pair only_if(decltype(Pair{} == Pair{}) chosen, Pair value) { return chosen ? value : Pair{}; }
+/// The value in the lanes where a = b, and 0 in the others. Only for vectors does GCC use a mask and no flags.
+inline Pair where_equal(Pair a, Pair b, Pair value) { return a == b ? value : Pair{}; }
+inline double where_equal(double a, double b, double value) {
+  return where_equal(Pair{a, a}, Pair{b, b}, Pair{value, value})[0];
+}
 
 template <class Number = double>
 Number clip(std::type_identity_t<Number> value, std::type_identity_t<Number> low, std::type_identity_t<Number> high) {

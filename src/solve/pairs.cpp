@@ -76,7 +76,7 @@ class PairedRows::Sweep {
   [[gnu::always_inline]] Pair step_long(const Stepper<TwoRows>& stepper, const TwoRows& rows, Head& head) const {
     const Pair old = head.multiplier;
     const auto [start, curvature] = stepper.look<false>(rows, old);
-    const Pair next = head.multiplier = stepper.allowed(rows, old + only_if(curvature > 0, start / curvature));
+    const Pair next = head.multiplier = stepper.allowed(rows, old + (curvature > 0 ? start / curvature : Pair{}));
     const auto unfinished = is_unfinished(start, stepper.look<true>(rows, next, next - old).residual);
     for (std::size_t lane = 0; lane < 2; ++lane) {
       if (unfinished[lane] == 0) continue;

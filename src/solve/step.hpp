@@ -72,7 +72,7 @@ class Stepper {
       if constexpr (Moves) term.move(change);
       const auto y = clip<Number>(term.unclipped, low_, high_);
       at.residual += term.coefficient * y;
-      at.curvature += only_if(y == term.unclipped, term.coefficient * term.shift);
+      at.curvature += where_equal(y, term.unclipped, term.coefficient * term.shift);
     }
     return at;
   }
