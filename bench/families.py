@@ -165,8 +165,8 @@ def write_model(model: Model, folder: Path, *, truth: bool = False) -> Path:
     return _write_config(rules, predicates, folder)
 
 
-def write_family(family: str, rows: int, folder: Path, *, truth: bool = False) -> Path:
-    return write_model(GENERATORS[family](np.random.default_rng(0), rows), folder, truth=truth)
+def write_family(family: str, rows: int, folder: Path, *, truth: bool = False, seed: int = 0) -> Path:
+    return write_model(GENERATORS[family](np.random.default_rng(seed), rows), folder, truth=truth)
 
 
 def write_jester(project: Path, folder: Path) -> Path:
@@ -197,6 +197,7 @@ def main() -> None:
     parser.add_argument("family", choices=GENERATORS)
     parser.add_argument("rows", type=int)
     parser.add_argument("folder", type=Path)
+    parser.add_argument("--seed", type=int, default=0)
     print(write_family(**vars(parser.parse_args())))
 
 

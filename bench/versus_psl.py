@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from functools import partial
 from importlib.metadata import distribution
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from energy import energy_and_violation
@@ -13,6 +13,8 @@ from measure import Row, Run, Setup, ground_rules, launch, ratio, within
 
 # PSL stops near the optimum, and may end below it because it breaks the hard rules a little.
 MOST_ABOVE, MOST_BELOW, PSL_VIOLATION = 0.05, 0.005, 0.01
+# Draws of many-rules-linear differ threefold in our time. This is the slowest of the seeds 11 to 16.
+HARD_SEED = 13
 
 
 def run_psl(config: Path, limit: float | None = None) -> Run:
@@ -49,7 +51,9 @@ def _compare(setup: Setup, family: str, config: Path, least_limit: int) -> Row:
 
 
 def large(setup: Setup) -> Iterator[Row]:
-    families = every_family(setup.size(1_100_000, 100_000), setup.scratch, setup.jester)
+    rows = setup.size(1_100_000, 100_000)
+    hard = write_family("many-rules-linear", rows, setup.scratch / "hard", seed=HARD_SEED)
+    families = chain(every_family(rows, setup.scratch, setup.jester), [("many-rules-linear, a hard draw", hard)])
     for family, config in islice(families, setup.size(None, 2)):
         yield _compare(setup, family, config, setup.size(30, 1))
 
