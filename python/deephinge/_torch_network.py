@@ -1,7 +1,7 @@
 """A torch.nn.Module in the trainer's hands."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Literal, get_args
 
 import torch
@@ -88,7 +88,7 @@ class _ModuleAdaptor(Adaptor):
         if not training:
             with torch.no_grad():
                 return _to_floats(self._atoms(features, 0))
-        with torch.enable_grad(), _seeded(key):
+        with torch.enable_grad(), _seeded(key, {tensor.device for tensor in self._module.parameters() if tensor.is_cuda}):
             atoms = self._pending[predicate] = self._atoms(features, gumbel)
         for name, slot in self._statistics:
             slot.copy_(self._module.get_buffer(name).detach())
@@ -161,11 +161,12 @@ def _assign(tensor: torch.Tensor, values: torch.Tensor) -> None:
 
 
 @contextmanager
-def _seeded(key: int) -> Iterator[None]:
-    """Makes the draws on the CPU a function of the seed and the step, so that a run can be repeated and resumed."""
-    state = torch.default_generator.get_state()
-    torch.default_generator.manual_seed(key)
-    try:
+def _seeded(key: int, gpus: set[torch.device]) -> Iterator[None]:
+    """Makes the draws there and on the CPU a function of the seed and the step, so that a run can be repeated and
+    resumed."""
+    generators = [torch.default_generator, *(torch.cuda.default_generators[gpu.index] for gpu in gpus)]
+    with ExitStack() as restore:
+        for generator in generators:
+            restore.callback(generator.set_state, generator.get_state())
+            generator.manual_seed(key)
         yield
-    finally:
-        torch.default_generator.set_state(state)

@@ -16,12 +16,17 @@ torch.set_num_threads(1)
 PLAIN_SGD = {"optimiser": "sgd", "schedule": "constant", "batch": 0, "learning_rate": 0.1}
 
 
-def module_with_state():
+@pytest.fixture(params=["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"])
+def device(request):
+    return request.param
+
+
+def module_with_state(device="cpu"):
     torch.manual_seed(0)
     frozen = nn.Linear(WIDTH, 6).requires_grad_(False)
     module = nn.Sequential(frozen, nn.BatchNorm1d(6), nn.Tanh(), nn.Linear(6, CLASSES))
     module.register_buffer("wide", torch.tensor(2**40 + 1))
-    return module
+    return module.to(device)
 
 
 def descend(module, optimiser, steps, loss):
@@ -42,8 +47,8 @@ def assert_same_state(found, expected):
 
 # Doubles are copied to and from the trainer, as a GPU's tensors are.
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
-def test_a_module_ends_as_under_pytorchs_own_optimiser(dtype):
-    ours, theirs = module_with_state().to(dtype), module_with_state().to(dtype)
+def test_a_module_ends_as_under_pytorchs_own_optimiser(dtype, device):
+    ours, theirs = module_with_state(device).to(dtype), module_with_state(device).to(dtype)
     classifier(Network(ours, outputs="logits"), epochs=5, momentum=0.9, weight_decay=0.1, **PLAIN_SGD).fit(labelled())
     descend(theirs, torch.optim.SGD(theirs.parameters(), 0.1, momentum=0.9, weight_decay=0.1), 5, squared_distance)
     assert_same_state(ours, theirs)
@@ -64,8 +69,8 @@ def test_outputs_say_what_the_module_gives(outputs, last, finish):
     assert_same_state(ours, theirs)
 
 
-def test_predicates_that_share_a_module_add_their_gradients():
-    ours, theirs = module_with_state(), module_with_state()
+def test_predicates_that_share_a_module_add_their_gradients(device):
+    ours, theirs = module_with_state(device), module_with_state(device)
     rules = [RULES[0].replace("1:", "0.5:"), "0.5: Twin(I, C) = Label(I, C) ^2", RULES[1]]
     predicates = {**PREDICATES, "Twin/2": PREDICATES["Neural/2"]}
     data = labelled()
@@ -88,8 +93,8 @@ def test_predictions_use_the_module_as_it_is_now_in_eval_mode():
         assert found == pytest.approx(module.eval()(torch.tensor(points()[0])).softmax(1).detach().numpy(), abs=1e-6)
 
 
-def test_saving_and_loading_fill_a_new_module(tmp_path):
-    trained, fresh = module_with_state(), module_with_state()
+def test_saving_and_loading_fill_a_new_module(tmp_path, device):
+    trained, fresh = module_with_state(device), module_with_state(device)
     model = classifier(Network(trained, outputs="logits"), epochs=3)
     model.fit(labelled())
     trained.requires_grad_(True)
@@ -101,9 +106,9 @@ def test_saving_and_loading_fill_a_new_module(tmp_path):
         Model.load(tmp_path / "model.h5")
 
 
-def test_a_run_with_dropout_and_noise_resumes_to_the_same_bits(tmp_path):
+def test_a_run_with_dropout_and_noise_resumes_to_the_same_bits(tmp_path, device):
     def fit(stop_at=None, **options):
-        module = nn.Sequential(nn.Dropout(0.3), module_with_state())
+        module = nn.Sequential(nn.Dropout(0.3), module_with_state(device))
         if stop_at is not None:
             steps = module[1][1].num_batches_tracked
             module.register_forward_hook(lambda *_: signal.raise_signal(signal.SIGINT) if steps == stop_at else None)
@@ -112,6 +117,19 @@ def test_a_run_with_dropout_and_noise_resumes_to_the_same_bits(tmp_path):
     with pytest.raises(KeyboardInterrupt, match="after step 4"):
         fit(4, checkpoint=tmp_path / "checkpoint.h5")
     assert fit(checkpoint=tmp_path / "checkpoint.h5", resume=True).parameters_hash == fit().parameters_hash
+
+
+def test_draws_follow_the_seed_and_leave_the_programs_own_alone(device):
+    def fit(program_seed, seed):
+        module = nn.Sequential(nn.Dropout(0.3), module_with_state(device))
+        torch.manual_seed(program_seed)
+        fitted = classifier(Network(module, outputs="logits"), epochs=2, seed=seed, **PLAIN_SGD).fit(labelled())
+        drawn = torch.rand(4, device=device)
+        torch.manual_seed(program_seed)
+        assert torch.equal(drawn, torch.rand(4, device=device))
+        return fitted.parameters_hash
+
+    assert fit(1, seed=7) == fit(2, seed=7) != fit(1, seed=8)
 
 
 def test_parameters_are_views_in_training_that_stay_valid_after_a_failure():
@@ -185,7 +203,7 @@ torch.save(module.state_dict(), {str(tmp_path)!r} + f"/{{deephinge.rank()}}.pt")
         torch.testing.assert_close(torch.load(tmp_path / f"{rank}.pt"), expected.state_dict())
 
 
-def test_the_energy_loss_of_full_labels_is_the_squared_distance():
+def test_the_energy_loss_of_full_labels_is_the_squared_distance(device):
     features, truth = points()
     loss = Loss(classifier(), labelled(features=Features(features[::-1], np.arange(24)[::-1])), batch=10)
     batches = list(loss.batches(torch.Generator().manual_seed(0)))
@@ -193,10 +211,10 @@ def test_the_energy_loss_of_full_labels_is_the_squared_distance():
     batch = batches[-1]
     (items,) = batch.ids["Neural"]
     assert (batch.features["Neural"].numpy() == features[items]).all()
-    logits = torch.randn(4, CLASSES, requires_grad=True)
+    logits = torch.randn(4, CLASSES, device=device, requires_grad=True)
     values = (
         3 * loss(batch, {"Neural": logits.softmax(1)}),
-        3 * (logits.softmax(1) - torch.tensor(truth[items]).float()).square().sum(1).mean(),
+        3 * (logits.softmax(1) - torch.tensor(truth[items]).to(logits)).square().sum(1).mean(),
     )
     torch.testing.assert_close(*((value, torch.autograd.grad(value, logits)) for value in values))
 
