@@ -39,6 +39,7 @@ class _ModuleAdaptor(Adaptor):
         self._module = module
         self._outputs = outputs
         self._layout = _layout_of(module)
+        self._gpus: set[torch.device] = set()
         self._pending: dict[str, torch.Tensor] = {}
         # In training, each tensor has a slot in the trainer's flat vector. A parameter is a view of it where it can be.
         self._descended: list[torch.Tensor] = []
@@ -57,6 +58,7 @@ class _ModuleAdaptor(Adaptor):
             _assign(self._tensor(name, role), slot)
 
     def begin_training(self, flat: Floats, step: int, steps_per_epoch: int) -> None:
+        self._gpus = {tensor.device for tensor in self._module.parameters() if tensor.is_cuda}
         self.write(flat)
         for name, role, slot in self._slots(flat):
             if role == "statistic":
@@ -88,7 +90,7 @@ class _ModuleAdaptor(Adaptor):
         if not training:
             with torch.no_grad():
                 return _to_floats(self._atoms(features, 0))
-        with torch.enable_grad(), _seeded(key, {tensor.device for tensor in self._module.parameters() if tensor.is_cuda}):
+        with torch.enable_grad(), _seeded(key, self._gpus):
             atoms = self._pending[predicate] = self._atoms(features, gumbel)
         for name, slot in self._statistics:
             slot.copy_(self._module.get_buffer(name).detach())
