@@ -10,7 +10,7 @@ namespace deephinge::solve {
 using Pair [[gnu::vector_size(2 * sizeof(double))]] = double;
 
 template <class Number>
-constexpr std::size_t lanes = sizeof(Number) / sizeof(double);
+constexpr std::size_t lanes = std::is_same_v<Number, double> ? 1 : 2;
 
 /// The number whose lanes are read(lane).
 template <class Number, class Read>

@@ -175,8 +175,9 @@ class ExampleLoader {
       const auto database = origins_->database(structure);
       auto grounding = ground::ground(database, origins_->rules, origins_->options);
       structure.program = with_model_groups(std::move(grounding.program));
-      if (grounding.undecided.rows() > 0)
+      if (grounding.undecided.rows() > 0) {
         origin.undecided = std::make_unique<solve::Program>(with_model_groups(std::move(grounding.undecided)));
+      }
       structure.deep_inputs = database.deep_inputs();
       list_atoms(origin.canonical.facts, structure);
       for (auto& [labelling, truth] : std::exchange(origin.truths, {})) {
