@@ -8,7 +8,7 @@ namespace deephinge::solve {
 namespace {
 
 constexpr std::size_t sweeps_before_epochs = 64;
-constexpr std::size_t least_points_for_mean = 3;
+constexpr std::size_t least_points_for_mean = 4;  ///< With fewer, ρ swings on squared rows.
 constexpr double longest_epoch = 0.15;  ///< As a part of all sweeps so far.
 constexpr double lopsided = 100;        ///< A ratio of dual and primal movement at which ρ changes at once.
 
