@@ -23,10 +23,13 @@ def run_psl(config: Path, limit: float | None = None) -> Run:
 
 
 def _compare(setup: Setup, family: str, config: Path, least_limit: int) -> Row:
-    """PSL is stopped after `least_limit` seconds, or later if that is needed to show 45 times our speed."""
+    """PSL is stopped after `least_limit` seconds, or later if that is needed to show 45 times our speed or five times
+    our memory."""
     deephinge = partial(setup.into, "deephinge", "--config", config)
     limit = min(max(least_limit, math.ceil(45 * deephinge().seconds)), 12 * least_limit)
     ours, theirs = setup.in_turns(deephinge, partial(run_psl, config, limit))
+    if theirs.stopped and theirs.megabytes < 5 * ours.megabytes:
+        theirs = run_psl(config, 12 * least_limit)
     energy, violation = energy_and_violation(config, setup.scratch / "deephinge")
     if not math.isclose(energy, ours.answer["energy"], rel_tol=1e-5):
         raise RuntimeError(f"{family}: the predictions have the energy {energy}, not {ours.answer['energy']}")
