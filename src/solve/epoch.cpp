@@ -11,32 +11,6 @@ constexpr double most_imbalance = 1024;
 
 double square(double value) { return value * value; }
 
-/// Where a row comes among the component's variables, soft rows and hard rows.
-std::size_t position_of(const Component& component, std::uint32_t row) {
-  const bool is_hard = row >= component.hard.begin;
-  return component.variables.size() +
-         (is_hard ? component.soft.size() + (row - component.hard.begin) : row - component.soft.begin);
-}
-
-/// Sums on_variable(position, variable) and on_row(position, row) over a component.
-template <class OnVariable, class OnRow>
-double sum_coordinates(const Component& component, const OnVariable& on_variable, const OnRow& on_row) {
-  std::uint32_t offset = 0;
-  double total = 0;
-  const auto add = [&](Range all, const auto& visit) {
-    total += sum_chunks(all, [&](Range some) {
-      double sum = 0;
-      for (std::uint32_t i = some.begin; i < some.end; ++i) sum += visit(offset + (i - all.begin), i);
-      return sum;
-    });
-    offset += all.size();
-  };
-  add(component.variables, on_variable);
-  add(component.soft, on_row);
-  add(component.hard, on_row);
-  return total;
-}
-
 double dual_curvature(const State& state, std::uint32_t row) {
   const Layout& layout = *state.layout;
   double curvature = state.cost(row).softness;
@@ -48,30 +22,56 @@ double dual_curvature(const State& state, std::uint32_t row) {
 
 }  // namespace
 
+template <class OnVariable, class OnRow>
+double Epoch::sum_tracks(const Component& component, const OnVariable& on_variable, const OnRow& on_row) {
+  const auto sum_of = [](std::span<Track> tracks, const auto& visit) {
+    double sum = 0;
+    for (Track& track : tracks) sum += visit(track);
+    return sum;
+  };
+  return sum_chunks(first(variables_.size()), [&](Range some) { return sum_of(part(variables_, some), on_variable); }) +
+         sum_tiles(component, [&](std::uint32_t tile) { return sum_of(rows_[tile - component.tiles.begin], on_row); });
+}
+
+void Epoch::track_working_rows(const State& state, const Component& component) {
+  sum_tiles(component, [&](std::uint32_t tile) {
+    std::vector<Track>& tracks = rows_[tile - component.tiles.begin];
+    const std::size_t known = tracks.size();
+    std::size_t next = 0;
+    for (const std::uint32_t row : state.working(tile)) {
+      while (next < known && tracks[next].index < row) ++next;
+      if (next == known || tracks[next].index != row) tracks.push_back({state.multipliers[row], 0, row});
+    }
+    std::ranges::inplace_merge(tracks, tracks.begin() + static_cast<std::ptrdiff_t>(known), {}, &Track::index);
+    return 0;
+  });
+}
+
 void Epoch::begin(const State& state, const Component& component) {
-  origins_.resize(component.variables.size() + component.swept_rows());
-  sums_.assign(origins_.size(), 0);
   points_ = 1;
   sweeps_ = 0;
-  sum_coordinates(
-      component, [&](std::uint32_t i, std::uint32_t j) { return origins_[i] = state.values[j]; },
-      [&](std::uint32_t i, std::uint32_t row) { return origins_[i] = state.multipliers[row]; });
+  variables_.resize(component.variables.size());
+  for_indices(component.variables, [&](std::uint32_t j) {
+    variables_[j - component.variables.begin] = {state.values[j], 0, j};
+  });
+  rows_.resize(component.tiles.size());
+  for (std::vector<Track>& tracks : rows_) tracks.clear();
+  track_working_rows(state, component);
 }
 
 double Epoch::add(const State& state, const Component& component, std::size_t sweeps) {
   ++points_;
   sweeps_ += sweeps;
-  const auto record = [&, weight = static_cast<double>(sweeps)](std::uint32_t i, double now) {
-    const double offset = now - origins_[i];
-    sums_[i] += static_cast<float>(weight * offset);
+  const auto record = [weight = static_cast<double>(sweeps)](Track& track, double now) {
+    const double offset = now - track.origin;
+    track.sum += static_cast<float>(weight * offset);
     return square(offset);
   };
-  const double displacement = sum_coordinates(
-      component, [&](std::uint32_t i, std::uint32_t j) { return record(i, state.values[j]) * state.proximals[j].rho; },
-      [&](std::uint32_t i, std::uint32_t row) {
-        const double squared = record(i, state.multipliers[row]);
-        return squared > 0 ? squared * dual_curvature(state, row) : 0;
-      });
+  const double displacement = sum_tracks(
+      component,
+      [&](Track& track) { return record(track, state.values[track.index]) * state.proximals[track.index].rho; },
+      [&](Track& track) { return record(track, state.multipliers[track.index]) * dual_curvature(state, track.index); });
+  track_working_rows(state, component);
   return displacement / static_cast<double>(sweeps_ * sweeps_);
 }
 
@@ -81,11 +81,9 @@ void Epoch::rebalance(State& state, const Component& component) {
   // Squared distances, in units of energy. The rows' is that of their forces, each by itself.
   std::vector<double> row_travels(variables.size());
   sum_rounds(layout, component, [&](std::uint32_t tile) {
-    const Range rows = layout.tiles[tile];
-    const double* origin = &origins_[position_of(component, rows.begin)];
-    for (std::uint32_t row = rows.begin; row < rows.end; ++row) {
-      const double offset = state.multipliers[row] - *origin++;
-      if (offset == 0) continue;
+    for (const Track& track : rows_[tile - component.tiles.begin]) {
+      const std::uint32_t row = track.index;
+      const double offset = state.multipliers[row] - track.origin;
       for_terms(layout.terms(row), [&](std::uint32_t k) {
         row_travels[layout.columns[k] - variables.begin] += square(offset * layout.coefficients[k]);
       });
@@ -96,7 +94,7 @@ void Epoch::rebalance(State& state, const Component& component) {
     return row_travels[j - variables.begin] * state.responses[j].compliance;
   };
   const auto own_travel = [&](std::uint32_t j) {
-    return 2 * square(state.values[j] - origins_[j - variables.begin]) * state.proximals[j].rho;
+    return 2 * square(state.values[j] - variables_[j - variables.begin].origin) * state.proximals[j].rho;
   };
   const double total = sum_chunks(variables, [&](Range some) {
     double sum = 0;
@@ -116,18 +114,18 @@ void Epoch::rebalance(State& state, const Component& component) {
   });
 }
 
-void Epoch::move_to_mean(State& state, const Component& component) const {
-  const auto mean = [&](std::uint32_t i, double last) {
+void Epoch::move_to_mean(State& state, const Component& component) {
+  const auto move = [&](const Track& track, double& last, double low, double high) {
     constexpr double share_of_last = 0.3;
-    const double plain = origins_[i] + sums_[i] / static_cast<double>(sweeps_);
-    return plain + share_of_last * (last - plain);
+    const double mean = track.origin + track.sum / static_cast<double>(sweeps_);
+    return last = clip(mean + share_of_last * (last - mean), low, high);
   };
-  sum_coordinates(
+  sum_tracks(
       component,
-      [&](std::uint32_t i, std::uint32_t j) { return state.values[j] = state.box(mean(i, state.values[j])); },
-      [&](std::uint32_t i, std::uint32_t row) {
-        double& multiplier = state.multipliers[row];
-        return multiplier = clip(mean(i, multiplier), state.cost(row).low, state.cost(row).high);
+      [&](const Track& track) { return move(track, state.values[track.index], state.box.low, state.box.high); },
+      [&](const Track& track) {
+        const Cost& cost = state.cost(track.index);
+        return move(track, state.multipliers[track.index], cost.low, cost.high);
       });
   gather_forces(state, component);
 }

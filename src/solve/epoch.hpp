@@ -23,17 +23,29 @@ class Epoch {
 
   /// Sets the state's values, multipliers and forces to the mean, moved a little towards the last point. That keeps
   /// more of a steady drift.
-  void move_to_mean(State& state, const Component& component) const;
+  void move_to_mean(State& state, const Component& component);
 
   /// With the first.
   std::size_t points() const { return points_; }
   std::size_t sweeps() const { return sweeps_; }
 
  private:
-  // For each variable and then each row.
-  Buffer<double> origins_;
-  std::vector<float> sums_;  ///< Of the offsets from the origin, which need little precision.
+  /// The path of a variable's value, or of a row's multiplier.
+  struct Track {
+    double origin;
+    float sum;  ///< Of the offsets from the origin, which need little precision.
+    std::uint32_t index;
+  };
 
+  /// Only working rows can move, so only those that have been such in the epoch have a track.
+  void track_working_rows(const State& state, const Component& component);
+
+  /// Sums what the functions return for each variable's track and each row's.
+  template <class OnVariable, class OnRow>
+  double sum_tracks(const Component& component, const OnVariable& on_variable, const OnRow& on_row);
+
+  Buffer<Track> variables_;
+  std::vector<std::vector<Track>> rows_;  ///< For each tile, in order.
   std::vector<float> balances_;  ///< For each variable: what all epochs so far have multiplied its stiffness by.
   std::size_t points_ = 0;
   std::size_t sweeps_ = 0;
