@@ -28,7 +28,8 @@ def _compare(setup: Setup, family: str, config: Path, least_limit: int) -> Row:
     deephinge = partial(setup.into, "deephinge", "--config", config)
     limit = min(max(least_limit, math.ceil(45 * deephinge().seconds)), 12 * least_limit)
     ours, theirs = setup.in_turns(deephinge, partial(run_psl, config, limit))
-    if theirs.stopped and theirs.megabytes < 5 * ours.megabytes:
+    shows_too_little = theirs.seconds < 40 * ours.seconds or theirs.megabytes < 5 * ours.megabytes
+    if theirs.stopped and shows_too_little and not setup.quick:
         theirs = run_psl(config, 12 * least_limit)
     energy, violation = energy_and_violation(config, setup.scratch / "deephinge")
     if not math.isclose(energy, ours.answer["energy"], rel_tol=1e-5):
