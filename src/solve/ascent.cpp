@@ -9,8 +9,8 @@ namespace {
 
 constexpr std::size_t sweeps_before_epochs = 64;
 constexpr std::size_t least_points_for_mean = 4;  ///< With fewer, ρ swings on squared rows.
-constexpr double longest_epoch = 0.15;  ///< As a part of all sweeps so far.
-constexpr double lopsided = 100;        ///< A ratio of dual and primal movement at which ρ changes at once.
+constexpr double longest_epoch = 0.15;            ///< As a part of all sweeps so far.
+constexpr double lopsided = 100;                  ///< A ratio of dual and primal movement at which ρ changes at once.
 
 /// The geometric mean, over a sample of the rows; 0 if none has a weight.
 double mean_weight(const State& state, Range rows) {
