@@ -4,7 +4,6 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include "deephinge/learn/losses.hpp"
-#include "parallel.hpp"
 
 namespace deephinge::learn {
 

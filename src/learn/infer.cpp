@@ -218,7 +218,9 @@ data::Table own_atoms(const Shard& shard, const Inference& inference, std::span<
 
 data::Table gather_atoms(const Shard& shard, data::Table own, PredicateId predicate, mpi::Group& group) {
   data::Table all{.arity = own.arity};
-  for_each_sorted_piece({std::move(own)}, shard.schema[predicate], *shard.symbols, kOnePiece, group,
+  std::vector<data::Table> tables;
+  tables.push_back(std::move(own));  // A list in braces would copy it.
+  for_each_sorted_piece(std::move(tables), shard.schema[predicate], *shard.symbols, kOnePiece, group,
                         [&](std::span<const data::Table> pieces) { all = pieces.front(); });
   return all;
 }

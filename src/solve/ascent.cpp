@@ -121,10 +121,7 @@ double Ascent::iterate() {
 
 void Ascent::publish() {
   if (std::exchange(pairs_are_taken_, false)) {
-    sum_tiles(component_, [&](std::uint32_t tile) {
-      pairs_[tile - component_.tiles.begin].give_back(state_);
-      return 0;
-    });
+    for_tiles(component_, [&](std::uint32_t tile) { pairs_[tile - component_.tiles.begin].give_back(state_); });
   }
   for_indices(component_.variables, [&, box = state_.box](std::uint32_t j) {
     const Response response = state_.responses[j];

@@ -34,7 +34,7 @@ double Epoch::sum_tracks(const Component& component, const OnVariable& on_variab
 }
 
 void Epoch::track_working_rows(const State& state, const Component& component) {
-  sum_tiles(component, [&](std::uint32_t tile) {
+  for_tiles(component, [&](std::uint32_t tile) {
     std::vector<Track>& tracks = rows_[tile - component.tiles.begin];
     const std::size_t known = tracks.size();
     std::size_t next = 0;
@@ -43,7 +43,6 @@ void Epoch::track_working_rows(const State& state, const Component& component) {
       if (next == known || tracks[next].index != row) tracks.push_back({state.multipliers[row], 0, row});
     }
     std::ranges::inplace_merge(tracks, tracks.begin() + static_cast<std::ptrdiff_t>(known), {}, &Track::index);
-    return 0;
   });
 }
 

@@ -27,8 +27,7 @@ bool share_a_variable(const Layout& layout, std::uint32_t one, std::uint32_t oth
 
 class PairedRows::Sweep {
  public:
-  Sweep(State& state, PairedRows& rows)
-      : state_(state), stepper_(state), head_(rows.heads_.data()), terms_(rows.terms_.data()) {}
+  Sweep(State& state, PairedRows& rows) : state_(state), head_(rows.heads_.data()), terms_(rows.terms_.data()) {}
 
   Pair step_run(Run run) {
     if (run.length == 1) return step_each<1>(run);
@@ -52,7 +51,7 @@ class PairedRows::Sweep {
   /// A `Length` of 0 stands for any long one.
   template <std::size_t Length>
   Pair step_each(Run run) {
-    const Stepper<TwoRows> stepper = stepper_;
+    const Stepper<TwoRows> stepper(state_);
     const Response* responses = state_.responses.data();
     const std::size_t length = Length > 0 ? Length : run.length;
     const Term* terms = std::exchange(terms_, terms_ + length * run.pairs);
@@ -88,7 +87,6 @@ class PairedRows::Sweep {
   }
 
   State& state_;
-  Stepper<TwoRows> stepper_;
   Head* head_;
   const Term* terms_;
 };

@@ -95,7 +95,16 @@ auto sum_tiles(const Component& component, const Body& body) {
   return sum;
 }
 
-/// The same for a body that writes to its rows' variables, so that only the tiles of one round run at once.
+/// The same for a body that returns nothing.
+template <class Body>
+void for_tiles(const Component& component, const Body& body) {
+  sum_tiles(component, [&](std::uint32_t tile) {
+    body(tile);
+    return 0;
+  });
+}
+
+/// As `sum_tiles`, for a body that writes to its rows' variables, so that only the tiles of one round run at once.
 template <class Body>
 double sum_rounds(const Layout& layout, const Component& component, const Body& body) {
   if (component.rounds.size() == 0) return sum_tiles(component, body);
