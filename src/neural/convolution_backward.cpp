@@ -16,14 +16,14 @@ class ConvolutionBackward {
         gradients_(gradients),
         channels_(stage.output.channels),
         line_(stage.window.kernel * stage.input.channels),
-        line_pitch_(pass.whole_vectors(line_)),
+        line_pitch_(2 * line_ <= pass.kernels.lanes ? pass.kernels.lanes / 2 : pass.whole_vectors(line_)),
         filter_size_(stage.window.kernel * line_pitch_) {}
 
   void run() {
     std::fill_n(gradients_.weights.data, (stage_.fan_in + 1) * gradients_.weights.pitch, 0.0F);
     if (gradients_.input.data) filters_ = make_filters();
     if (stage_.pool) filter_gradients_ = zero_filters(pass_.workspace.transposed_gradient);
-    for_each_group(stage_, pass_, [this](const Group& group) { add_group(group); });
+    for_each_group(stage_, pass_, 0, [this](const Group& group) { add_group(group); });
     if (!stage_.pool) return;
     for (std::size_t y = 0; y < stage_.window.kernel; ++y) {
       pass_.kernels.transpose(filter_gradients_.from(0, y * line_pitch_), channels_, line_,
@@ -42,7 +42,7 @@ class ConvolutionBackward {
   }
 
   Matrix make_filters() const {
-    const ConstMatrix weights{&pass_.parameters[stage_.first_parameter], channels_};
+    const ConstMatrix weights = pass_.stored_weights(stage_);
     const Matrix filters = zero_filters(pass_.workspace.weights);
     for (std::size_t y = 0; y < stage_.window.kernel; ++y) {
       pass_.kernels.transpose(weights.from(y * line_), line_, channels_, filters.from(0, y * line_pitch_));
@@ -74,6 +74,10 @@ class ConvolutionBackward {
       pass_.kernels.transpose({gradients_.output[row], channels_}, area, channels_, slopes.from(0, i * area));
       pass_.kernels.transpose_indices({pass_.winners(stage_)[row], channels_}, area, channels_,
                                       winners.from(0, i * area));
+      const auto image = static_cast<std::uint32_t>(i * group.images.pitch);
+      for (std::size_t channel = 0; channel < channels_ && i > 0; ++channel) {
+        for (std::uint32_t& start : std::span(winners[channel] + i * area, area)) start += image;
+      }
     }
     for (std::size_t channel = 0; channel < channels_; ++channel) {
       const Places patches = patches_at({winners[channel], group.count * area}, slopes[channel]);
@@ -125,7 +129,7 @@ class ConvolutionBackward {
   const Gradients& gradients_;
   std::size_t channels_;
 
-  /// A filter is one output channel's weights, with each line of the kernel filled up with zeros to whole vectors.
+  /// A filter is one output channel's weights, with each line of the kernel filled up with zeros to a place's width.
   std::size_t line_;
   std::size_t line_pitch_;
   std::size_t filter_size_;

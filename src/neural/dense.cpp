@@ -13,7 +13,7 @@ Places selected_weights(const Recording& recording, std::size_t row, std::size_t
 
 void dense_input_gradient(const Stage& stage, const Pass& pass, const Gradients& gradients) {
   const std::size_t units = stage.output.channels;
-  const ConstMatrix weights{&pass.parameters[stage.first_parameter], units};
+  const ConstMatrix weights = pass.stored_weights(stage);
   if (pass.rows <= 2) {  // Too few to repay transposing the weights.
     for (std::size_t row = 0; row < pass.rows; ++row) {
       pass.kernels.dot_rows(weights, stage.fan_in, units, gradients.output[row], gradients.input[row]);

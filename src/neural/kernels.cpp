@@ -24,6 +24,7 @@ HWY_BEFORE_NAMESPACE();
 #include "kernels/matrices.hpp"
 #include "kernels/product_blocks.hpp"
 #include "kernels/dense_product.hpp"
+#include "kernels/interleaved_product.hpp"
 #include "kernels/skipping_product.hpp"
 #include "kernels/places.hpp"
 #include "kernels/updates.hpp"
@@ -36,6 +37,7 @@ const Kernels* kernel_table() {
       .target = HWY_TARGET,
       .lanes = lanes,
       .multiply = multiply,
+      .multiply_interleaved = multiply_interleaved,
       .transpose = transpose<float>,
       .transpose_indices = transpose<std::uint32_t>,
       .dot_rows = dot_rows,

@@ -50,7 +50,7 @@ struct Places {
   std::span<const std::uint32_t> indices;
   const float* weights;
   std::size_t pitch;
-  std::size_t width;  ///< Whole vectors.
+  std::size_t width;  ///< Whole vectors, or half of one.
   std::size_t lines = 1;
   std::size_t line_pitch = 0;
 };
@@ -75,6 +75,9 @@ struct Kernels {
   std::size_t lanes;
 
   void (*multiply)(const Product& product, ProductScratch& scratch);
+  /// A product in each lane: every value of `left` and `result` is a vector. `right` is read exactly, and so is
+  /// `start`, which is one row.
+  void (*multiply_interleaved)(const Product& product);
   /// Exact.
   void (*transpose)(ConstMatrix from, std::size_t rows, std::size_t columns, Matrix to);
   void (*transpose_indices)(Strided<const std::uint32_t> from, std::size_t rows, std::size_t columns,

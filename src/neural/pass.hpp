@@ -71,9 +71,13 @@ struct Pass {
     return {table, count};
   }
 
+  ConstMatrix stored_weights(const Stage& stage) const {
+    return {&parameters[stage.first_parameter], stage.output.channels};
+  }
+
   /// A stage's weights and biases in rows of whole vectors: where they lie if they are so already, else a copy.
   ConstMatrix weights(const Stage& stage) const {
-    const ConstMatrix stored{&parameters[stage.first_parameter], stage.output.channels};
+    const ConstMatrix stored = stored_weights(stage);
     const std::size_t pitch = whole_vectors(stored.pitch);
     if (pitch == stored.pitch) return stored;
     const Matrix copy{workspace.weights.reserve((stage.fan_in + 1) * pitch), pitch};

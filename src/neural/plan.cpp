@@ -65,7 +65,7 @@ void tabulate_patches(Stage& stage) {
   stage.group = std::min({divide_up(group_pixels, window.origins.size()), largest_group, images_that_fit});
   for (std::size_t image = 0; image < stage.group; ++image) {
     for (const std::size_t origin : window.origins) {
-      stage.patches.push_back(image * window.padded.size() + origin * channels);
+      stage.patches.push_back(image * pitch_for(window.padded.size()) + origin * channels);
     }
   }
   for (const std::size_t tap : window.taps) {

@@ -27,8 +27,8 @@ struct Stage {
   Window window;
   std::optional<Window> pool;  ///< Only after a convolution, and without padding.
 
-  /// A convolution takes this many padded images at a time, end to end. In them, value k of the patch under output
-  /// pixel i is at patches[i] + patch_values[k].
+  /// A convolution takes this many padded images at a time, as the rows of a matrix. In them, value k of the patch
+  /// under output pixel i is at patches[i] + patch_values[k].
   std::size_t group = 0;
   std::vector<std::size_t> patches;
   std::vector<std::size_t> patch_values;

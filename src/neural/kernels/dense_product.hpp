@@ -23,9 +23,18 @@ struct Strip {
   const float* right;
 };
 
+/// Adds scalar(i) times the vector at address(j) to each sums[i][j].
+template <std::size_t Scalars, std::size_t Vectors, class Scalar, class Address>
+HWY_INLINE void add_outer_product(Vector (&sums)[Scalars][Vectors], const Scalar& scalar, const Address& address) {
+  Vector factors[Vectors];
+  for (std::size_t j = 0; j < Vectors; ++j) factors[j] = load(address(j));
+  for_each_cell(sums, [&](Vector& sum, std::size_t i, std::size_t j)
+                          HWY_ATTR { sum = hn::MulAdd(splat(scalar(i)), factors[j], sum); });
+}
+
 /// Takes as many whole tiles as there are from the top of the strip.
 template <std::size_t Rows, std::size_t Vectors>
-HWY_NOINLINE void multiply_strip(const Product& block, Strip& strip) {
+HWY_NOINLINE HWY_FLATTEN void multiply_strip(const Product& block, Strip& strip) {
   const std::size_t* rows = &block.rows[strip.first_row];
   const std::size_t* const end = rows + (strip.end_row - strip.first_row) / Rows * Rows;
   ConstMatrix start = block.start.from(strip.first_row, strip.column);
@@ -41,14 +50,9 @@ HWY_NOINLINE void multiply_strip(const Product& block, Strip& strip) {
     }
     const float* factors = strip.right;
     for (const std::size_t offset : block.depth) {
-      Vector factor[Vectors];
-      for (std::size_t j = 0; j < Vectors; ++j) factor[j] = load(factors + j * lanes);
+      add_outer_product(
+          sums, [&](std::size_t i) { return lines[i][offset]; }, [&](std::size_t j) { return factors + j * lanes; });
       factors += block.right.pitch;
-      HWY_UNROLL(8)
-      for (std::size_t i = 0; i < Rows; ++i) {
-        const Vector value = splat(lines[i][offset]);
-        for (std::size_t j = 0; j < Vectors; ++j) sums[i][j] = hn::MulAdd(value, factor[j], sums[i][j]);
-      }
     }
     HWY_UNROLL(8)
     for (std::size_t i = 0; i < Rows; ++i, result.data += result.pitch) {

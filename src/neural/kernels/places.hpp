@@ -7,80 +7,93 @@ constexpr std::size_t place_vectors = 12;
 constexpr std::size_t place_width = 8;
 constexpr std::size_t place_lines = 5;
 
-/// Calls visit(number, weight, offset) for each place whose weight is not zero.
-template <class Visit>
+/// Calls visit(number, weight, offset) for each place whose weight is not zero, in the order of for_each_bit.
+template <int Leap, class Visit>
 HWY_INLINE void for_each_place(const Places& places, const Visit& visit) {
   const std::size_t pitch = places.pitch;
   for (std::size_t first = 0; first < places.indices.size(); first += mask_bits) {
     const float* weights = places.weights + first;
     const std::uint32_t* indices = &places.indices[first];
     const std::size_t count = std::min(mask_bits, places.indices.size() - first);
-    for_each_bit(nonzero_bits(count, [=](std::size_t i) { return weights + i; }),
-                 [&](std::size_t i) HWY_ATTR { visit(first + i, splat(weights[i]), indices[i] * pitch); });
+    for_each_bit<Leap>(nonzero_bits(count, [=](std::size_t i) { return weights + i; }),
+                       [&](std::size_t i) HWY_ATTR { visit(first + i, weights[i], indices[i] * pitch); });
   }
 }
 
-/// Calls body(vectors, column) for runs of the vectors of a line, with their number as a constant.
+/// Calls body(tag, lines, vectors, line, column) for the tiles that cover a place, with their sizes as constants.
 template <class Body>
-HWY_INLINE void for_each_run(const Places& places, const Body& body) {
+HWY_INLINE void for_each_tile(const Places& places, const Body& body) {
+  const auto take_lines = [&](auto tag, auto vectors, std::size_t column) HWY_ATTR {
+    constexpr std::size_t most_lines = std::min(place_lines, place_vectors / decltype(vectors)::value);
+    for (std::size_t line = 0; line < places.lines; line += most_lines) {
+      with_constant<most_lines>(places.lines - line,
+                                [&](auto lines) HWY_ATTR { body(tag, lines, vectors, line, column); });
+    }
+  };
+  constexpr hn::CappedTag<float, divide_up(lanes, 2)> half;
+  if (places.width < lanes) return take_lines(half, std::integral_constant<std::size_t, 1>(), 0);
   for (std::size_t column = 0; column < places.width; column += place_width * lanes) {
-    with_constant<place_width>((places.width - column) / lanes, [&](auto vectors) HWY_ATTR { body(vectors, column); });
+    with_constant<place_width>((places.width - column) / lanes,
+                               [&](auto vectors) HWY_ATTR { take_lines(floats, vectors, column); });
   }
 }
 
-template <std::size_t Lines, std::size_t Vectors>
-HWY_NOINLINE void gather_tile(const Places& places, const float* array, float* sum) {
-  const std::size_t line_pitch = places.line_pitch;
-  Vector sums[Lines][Vectors];
-  HWY_UNROLL(8)
-  for (std::size_t i = 0; i < Lines; ++i) {
-    for (std::size_t j = 0; j < Vectors; ++j) sums[i][j] = load(sum + i * places.width + j * lanes);
-  }
-  for_each_place(places, [&](std::size_t, Vector weight, std::size_t offset) HWY_ATTR {
+template <class Tag, class Tile>
+HWY_INLINE void load_tile(Tag tag, ConstMatrix from, Tile& tile) {
+  for_each_cell(tile,
+                [&](auto& cell, std::size_t i, std::size_t j) HWY_ATTR { cell = hn::LoadU(tag, from[i] + j * lanes); });
+}
+
+template <std::size_t Lines, std::size_t Vectors, class Tag>
+HWY_NOINLINE HWY_FLATTEN void gather_tile(Tag tag, const Places& places, ConstMatrix array, Matrix sum) {
+  hn::Vec<Tag> sums[Lines][Vectors];
+  load_tile(tag, sum, sums);
+  for_each_place<0>(places, [&](std::size_t, float weight, std::size_t offset) HWY_ATTR {
+    const float* place = opaque(array.data + offset);
     HWY_UNROLL(8)
-    for (std::size_t i = 0; i < Lines; ++i) {
-      const float* line = opaque(array + offset + i * line_pitch);
-      for (std::size_t j = 0; j < Vectors; ++j) sums[i][j] = hn::MulAdd(weight, load(line + j * lanes), sums[i][j]);
+    for (std::size_t i = 0; i < Lines; ++i, place += array.pitch) {
+      for (std::size_t j = 0; j < Vectors; ++j) {
+        sums[i][j] = hn::MulAdd(hn::Set(tag, weight), hn::LoadU(tag, place + j * lanes), sums[i][j]);
+      }
     }
   });
-  HWY_UNROLL(8)
-  for (std::size_t i = 0; i < Lines; ++i) {
-    for (std::size_t j = 0; j < Vectors; ++j) store(sums[i][j], sum + i * places.width + j * lanes);
-  }
+  for_each_cell(sums,
+                [&](auto cell, std::size_t i, std::size_t j) HWY_ATTR { hn::StoreU(cell, tag, sum[i] + j * lanes); });
 }
 
 void gather(const Places& places, const float* array, float* sum) {
-  for_each_run(places, [&](auto width, std::size_t column) HWY_ATTR {
-    constexpr std::size_t vectors = decltype(width)::value;
-    constexpr std::size_t most_lines = std::min(place_lines, place_vectors / vectors);
-    for (std::size_t line = 0; line < places.lines; line += most_lines) {
-      with_constant<most_lines>(places.lines - line, [&](auto lines) HWY_ATTR {
-        gather_tile<decltype(lines)::value, vectors>(places, array + line * places.line_pitch + column,
-                                                     sum + line * places.width + column);
-      });
-    }
+  for_each_tile(places, [&](auto tag, auto lines, auto vectors, std::size_t line, std::size_t column) HWY_ATTR {
+    gather_tile<lines, vectors>(tag, places, ConstMatrix{array, places.line_pitch}.from(line, column),
+                                Matrix{sum, places.width}.from(line, column));
   });
 }
 
-template <std::size_t Vectors>
-HWY_NOINLINE void scatter_run(const Places& given, ConstMatrix terms, float* array) {
+template <std::size_t Lines, std::size_t Vectors, class Tag>
+HWY_NOINLINE HWY_FLATTEN void scatter_tile(Tag tag, const Places& given, ConstMatrix terms, Matrix array) {
+  // Neighbouring places overlap, and a load that meets part of a recent store has to wait for it.
+  constexpr int leap = 16;
   const Places places = given;  // A copy, which the stores cannot change, stays in registers.
-  for_each_place(places, [&](std::size_t number, Vector weight, std::size_t offset) HWY_ATTR {
-    const float* term = terms[number];
-    float* line = array + offset;
-    for (std::size_t i = 0; i < places.lines; ++i, term += places.width, line += places.line_pitch) {
-      Vector sums[Vectors];
+  hn::Vec<Tag> term[Lines][Vectors];
+  load_tile(tag, {terms.data, places.width}, term);
+  for_each_place<leap>(places, [&](std::size_t number, float weight, std::size_t offset) HWY_ATTR {
+    if (terms.pitch != 0) load_tile(tag, {opaque(terms[number]), places.width}, term);
+    float* place = array.data + offset;
+    HWY_UNROLL(8)
+    for (std::size_t i = 0; i < Lines; ++i, place += array.pitch) {
+      float* line = opaque(place);
+      hn::Vec<Tag> sums[Vectors];
       for (std::size_t j = 0; j < Vectors; ++j) {
-        sums[j] = hn::MulAdd(weight, load(term + j * lanes), load(line + j * lanes));
+        sums[j] = hn::MulAdd(hn::Set(tag, weight), term[i][j], hn::LoadU(tag, line + j * lanes));
       }
-      for (std::size_t j = 0; j < Vectors; ++j) store(sums[j], line + j * lanes);
+      for (std::size_t j = 0; j < Vectors; ++j) hn::StoreU(sums[j], tag, line + j * lanes);
     }
   });
 }
 
 void scatter(const Places& places, ConstMatrix terms, float* array) {
-  for_each_run(places, [&](auto vectors, std::size_t column) HWY_ATTR {
-    scatter_run<decltype(vectors)::value>(places, terms.from(0, column), array + column);
+  for_each_tile(places, [&](auto tag, auto lines, auto vectors, std::size_t line, std::size_t column) HWY_ATTR {
+    scatter_tile<lines, vectors>(tag, places, terms.from(0, line * places.width + column),
+                                 Matrix{array, places.line_pitch}.from(line, column));
   });
 }
 

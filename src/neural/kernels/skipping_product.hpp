@@ -40,7 +40,7 @@ bool gains_by_skipping(const Product& product) {
 }
 
 template <std::size_t Vectors>
-HWY_NOINLINE void multiply_nonzeros(const Product& whole_block, const std::uint64_t* masks) {
+HWY_NOINLINE HWY_FLATTEN void multiply_nonzeros(const Product& whole_block, const std::uint64_t* masks) {
   const Product block = whole_block;  // A copy, which the stores cannot change, stays in registers.
   for (std::size_t row = 0; row < block.rows.size(); ++row) {
     Vector sums[Vectors];

@@ -18,7 +18,8 @@ HWY_INLINE Vector splat(float value) { return hn::Set(floats, value); }
 
 /// Stops the compiler from taking the sum that made an address apart again, which leaves inner loops short of
 /// registers.
-HWY_INLINE const float* opaque(const float* address) {
+template <class T>
+HWY_INLINE T* opaque(T* address) {
   asm("" : "+r"(address));
   return address;
 }
@@ -43,9 +44,19 @@ HWY_INLINE std::uint64_t nonzero_bits(std::size_t count, const Address& address)
   return ~zeros & (~std::uint64_t{0} >> (mask_bits - count));
 }
 
-template <class Visit>
+/// Visits the bits that are set, in rising order or by leaps: each time the first that is left from `Leap` places
+/// further on, counted round the end.
+template <int Leap = 0, class Visit>
 HWY_INLINE void for_each_bit(std::uint64_t bits, const Visit& visit) {
-  for (; bits != 0; bits &= bits - 1) visit(hwy::Num0BitsBelowLS1Bit_Nonzero64(bits));
+  for (std::size_t origin = 0; bits != 0;) {
+    const std::size_t bit = hwy::Num0BitsBelowLS1Bit_Nonzero64(bits);
+    visit(Leap == 0 ? bit : (origin + bit) % mask_bits);
+    bits &= bits - 1;
+    if constexpr (Leap != 0) {
+      bits = std::rotr(bits, static_cast<int>(bit) + Leap);
+      origin += bit + Leap;
+    }
+  }
 }
 
 /// Calls body(tag, i) on whole vectors and then on single lanes, so that it touches exactly `count` values.
@@ -55,6 +66,16 @@ HWY_INLINE void for_exactly(std::size_t count, const Body& body) {
   std::size_t i = 0;
   for (; i + hn::Lanes(whole) <= count; i += hn::Lanes(whole)) body(whole, i);
   for (; i < count; ++i) body(hn::CappedTag<T, 1>(), i);
+}
+
+/// Calls visit(cell, i, j) on a tile, unrolled so that the tile can be registers.
+template <class Cell, std::size_t Height, std::size_t Width, class Visit>
+HWY_INLINE void for_each_cell(Cell (&tile)[Height][Width], const Visit& visit) {
+  HWY_UNROLL(8)
+  for (std::size_t i = 0; i < Height; ++i) {
+    HWY_UNROLL(8)
+    for (std::size_t j = 0; j < Width; ++j) visit(tile[i][j], i, j);
+  }
 }
 
 /// Calls `body` with min(count, Limit) as a compile-time constant, so that an array of that size can be registers.
