@@ -72,14 +72,15 @@ class Passes {
       : network_(test.spec, test.input),
         features_(test, count),
         warp_(test.warp),
-        chunk_(network_.preferred_rows(test.density())),
+        part_(network_.preferred_rows(test.density())),
+        chunk_(part_ * network_.preferred_parts(test.density())),
         rows_(count),
         keys_(count),
         tapes_((count + chunk_ - 1) / chunk_),
         outputs_(count * network_.outputs()),
         parameters_(network_.parameter_count()),
         gradient_(parameters_.size()),
-        sum_(tapes_.size() > 1 ? parameters_.size() : 0) {
+        sum_(count > part_ ? parameters_.size() : 0) {
     network_.initialise(parameters_, 2);
     std::iota(rows_.begin(), rows_.end(), 0);
     std::iota(keys_.begin(), keys_.end(), 0);
@@ -89,12 +90,15 @@ class Passes {
   bool run(bool training) {
     const std::size_t width = network_.outputs();
     for (std::size_t i = 0; i < tapes_.size(); ++i) {
-      const Noise noise{.training = training, .keys = part(keys_, i, 1), .warp = warp_};
-      network_.forward(parameters_, features_.inputs(part(rows_, i, 1)), noise, tapes_[i], part(outputs_, i, width));
+      const Noise noise{.training = training, .keys = chunk(keys_, i, 1), .warp = warp_};
+      network_.forward(parameters_, features_.inputs(chunk(rows_, i, 1)), noise, tapes_[i], chunk(outputs_, i, width));
     }
-    for (std::size_t i = 0; i < tapes_.size(); ++i) {
-      network_.backward(parameters_, tapes_[i], part(outputs_, i, width), gradient_);
-      if (!sum_.empty() && !accumulate(gradient_, sum_)) return false;
+    if (sum_.empty()) network_.backward(parameters_, tapes_[0], outputs_, gradient_);
+    for (std::size_t i = 0; i < tapes_.size() && !sum_.empty(); ++i) {
+      std::vector<std::size_t> ends;
+      const std::size_t rows = chunk(rows_, i, 1).size();
+      for (std::size_t first = 0; first < rows; first += part_) ends.push_back(std::min(first + part_, rows));
+      if (!network_.add_gradients(parameters_, tapes_[i], chunk(outputs_, i, width), ends, sum_)) return false;
     }
     return true;
   }
@@ -110,7 +114,7 @@ class Passes {
 
  private:
   template <class T>
-  std::span<T> part(std::vector<T>& all, std::size_t number, std::size_t width) const {
+  std::span<T> chunk(std::vector<T>& all, std::size_t number, std::size_t width) const {
     return std::span(all).subspan(number * chunk_ * width, std::min(chunk_, rows_.size() - number * chunk_) * width);
   }
 
@@ -125,6 +129,7 @@ class Passes {
   Network network_;
   Features features_;
   Warp warp_;
+  std::size_t part_;
   std::size_t chunk_;
   std::vector<std::uint32_t> rows_;
   std::vector<std::uint64_t> keys_;

@@ -1,6 +1,9 @@
 #include "batch_gradient.hpp"
 
+#include <oneapi/tbb/task_arena.h>
+
 #include <algorithm>
+#include <atomic>
 
 #include "deephinge/base/random.hpp"
 #include "deephinge/base/stopwatch.hpp"
@@ -46,12 +49,36 @@ void BatchGradient::choose_blocks(std::uint64_t step) {
       Random(derive_key(key, slices[i].number)).shuffle(std::span(orders_[i]));
     }
   }
-  members_.resize(networks_.whole_batch() ? 1 : slices.size());
-  for (auto& members : members_) members.clear();
-  for (std::size_t i = 0; i < slices.size(); ++i) {
-    auto& members = members_[i % members_.size()];
-    std::ranges::copy(slices[i].block(orders_[i], step % steps), std::back_inserter(members));
+  blocks_.clear();
+  for (std::size_t i = 0; i < slices.size(); ++i) blocks_.push_back(slices[i].block(orders_[i], step % steps));
+  if (!networks_.whole_batch()) return;
+  whole_batch_.clear();
+  for (const Members members : blocks_) std::ranges::copy(members, std::back_inserter(whole_batch_));
+  blocks_.assign(1, whole_batch_);
+}
+
+/// Runs grow shorter towards the end of the batch, so that the threads finish together.
+void BatchGradient::choose_runs() {
+  const auto threads = static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
+  const std::size_t most_rows = networks_.joined_rows();
+  runs_.clear();
+  for (std::span<const Members> rest = blocks_; !rest.empty();) {
+    std::size_t length = 1;
+    std::size_t rows = count_entities(shard_, rest.front());
+    for (; most_rows > 0 && length * (2 * threads - 1) < rest.size(); ++length) {
+      rows += count_entities(shard_, rest[length]);
+      if (rows > most_rows) break;
+    }
+    runs_.push_back(rest.first(length));
+    rest = rest.subspan(length);
   }
+}
+
+/// Calls `work` with the number of each run. The threads take them in order.
+template <class Work>
+void BatchGradient::for_each_run(const Work& work) {
+  std::atomic<std::size_t> next = 0;
+  for_each_index(runs_.size(), [&](std::size_t) { work(next++); });
 }
 
 Tally& BatchGradient::compute(TrainingState& state, Seconds& seconds) {
@@ -62,10 +89,11 @@ Tally& BatchGradient::compute(TrainingState& state, Seconds& seconds) {
     }
   }
   choose_blocks(state.step);
+  choose_runs();
   if (!shard_.spanning.rows.empty() && loss_.fixed_energy != 0) {
     run_in_stages(state);
   } else {
-    for_each_index(members_.size(), [&](std::size_t number) {
+    for_each_run([&](std::size_t number) {
       Block& block = thread_blocks_.local();
       forward(block, number, state);
       solve(block, state);
@@ -78,13 +106,13 @@ Tally& BatchGradient::compute(TrainingState& state, Seconds& seconds) {
 
 /// Rows that span examples need every block's outputs before any block can go backward.
 void BatchGradient::run_in_stages(TrainingState& state) {
-  held_blocks_.resize(members_.size());
-  for_each_index(members_.size(), [&](std::size_t number) {
+  held_blocks_.resize(runs_.size());
+  for_each_run([&](std::size_t number) {
     forward(held_blocks_[number], number, state);
     solve(held_blocks_[number], state);
   });
   add_spanning_rows(state.parameters);
-  for_each_index(members_.size(), [&](std::size_t number) { backward(held_blocks_[number], state); });
+  for_each_run([&](std::size_t number) { backward(held_blocks_[number], state); });
 }
 
 void BatchGradient::forward(Block& block, std::size_t number, const TrainingState& state) {
@@ -95,7 +123,7 @@ void BatchGradient::forward(Block& block, std::size_t number, const TrainingStat
     noise = {derive_key(derive_key(settings_.seed, kNoise), state.step), static_cast<float>(network.gumbel),
              network.warp};
   }
-  block.forward(shard_, networks_, state.parameters.network, members_[number], noise);
+  block.forward(shard_, networks_, state.parameters.network, runs_[number], noise);
   workers_.local().network_seconds += clock.seconds();
 }
 

@@ -15,51 +15,61 @@ constexpr std::size_t kMostCalls = 16;
 
 }  // namespace
 
-Block::Call& Block::start_call(PredicateId predicate) {
+std::size_t count_entities(const Shard& shard, Members members) {
+  std::size_t entities = 0;
+  for (const auto member : members) entities += shard.examples[member].structure().entities.predicates.size();
+  return entities;
+}
+
+/// The predicate's latest call, or a new one if that one's last part is full.
+Block::Call& Block::call_for(PredicateId predicate, std::size_t most_rows) {
+  auto& open = open_calls_[index(predicate)];
+  if (open) {
+    const Pass& pass = calls_[*open].pass;
+    if (pass.rows.size() - (pass.ends.empty() ? 0 : pass.ends.back()) < most_rows) return calls_[*open];
+  }
   if (calls_used_ == calls_.size()) calls_.emplace_back();
-  auto& call = calls_[calls_used_++];
+  open = calls_used_++;
+  auto& call = calls_[*open];
   call.pass.predicate = predicate;
   call.pass.rows.clear();
   call.pass.keys.clear();
+  call.pass.ends.clear();
   call.places.clear();
   return call;
 }
 
-void Block::lay_out(const Shard& shard, const Networks& networks, std::uint64_t key) {
-  std::size_t entities = 0;
-  for (const auto* example : examples_) entities += example->structure().entities.predicates.size();
-  constexpr std::size_t kNone = SIZE_MAX;
-  std::vector<std::size_t> open(shard.schema.size(), kNone);
-  calls_used_ = 0;
-  starts_.assign(1, 0);
-  inputs_.clear();
-  for (const auto* example : examples_) {
-    const auto& structure = example->structure();
+void Block::lay_out(const Shard& shard, const Networks& networks, Members members, std::uint64_t key) {
+  const std::size_t entities = count_entities(shard, members);
+  for (const auto member : members) {
+    const Example& example = *examples_.emplace_back(&shard.examples[member]);
     std::uint64_t entity = 0;
-    for (const auto predicate : structure.entities.predicates) {
+    for (const auto predicate : example.structure().entities.predicates) {
       const std::size_t wanted = networks.of(predicate).network->rows_per_call().value_or(entities);
-      auto& current = open[index(predicate)];
-      if (current == kNone || calls_[current].places.size() == wanted * (1 + (entities - 1) / (wanted * kMostCalls))) {
-        current = calls_used_;
-        start_call(predicate);
-      }
-      calls_[current].pass.rows.push_back(shard.feature_rows[example->feature_rows + entity]);
-      calls_[current].pass.keys.push_back(derive_key(key, std::uint64_t{example->id} << 32 | entity++));
-      calls_[current].places.push_back(inputs_.size());
+      auto& [pass, places] = call_for(predicate, wanted * (1 + (entities - 1) / (wanted * kMostCalls)));
+      pass.rows.push_back(shard.feature_rows[example.feature_rows + entity]);
+      pass.keys.push_back(derive_key(key, std::uint64_t{example.id} << 32 | entity++));
+      places.push_back(inputs_.size());
       inputs_.resize(inputs_.size() + shard.schema[predicate].classes);
     }
-    std::ranges::copy(shard.observations_of(*example), std::back_inserter(inputs_));
+    std::ranges::copy(shard.observations_of(example), std::back_inserter(inputs_));
     starts_.push_back(inputs_.size());
   }
-  gradient_.assign(inputs_.size(), 0);
+  for (auto& [pass, places] : std::span(calls_).first(calls_used_)) {
+    if (pass.ends.empty() || pass.ends.back() < places.size()) pass.ends.push_back(places.size());
+  }
 }
 
 void Block::forward(const Shard& shard, const Networks& networks, std::span<const float> parameters,
-                    std::span<const std::uint32_t> members, const std::optional<StepNoise>& noise) {
+                    std::span<const Members> blocks, const std::optional<StepNoise>& noise) {
   examples_.clear();
-  for (const auto member : members) examples_.push_back(&shard.examples[member]);
+  starts_.assign(1, 0);
+  inputs_.clear();
+  calls_used_ = 0;
+  open_calls_.assign(shard.schema.size(), std::nullopt);
   const auto drawn = noise.value_or(StepNoise());
-  lay_out(shard, networks, drawn.key);
+  for (const Members members : blocks) lay_out(shard, networks, members, drawn.key);
+  gradient_.assign(inputs_.size(), 0);
   const auto run = [&](std::size_t i) {
     auto& [pass, places] = calls_[i];
     const auto& named = networks.of(pass.predicate);
@@ -95,10 +105,7 @@ void Block::backward(const Networks& networks, std::span<const float> parameters
     for (std::size_t row = 0; row < places.size(); ++row) {
       std::copy_n(&gradient_[places[row]], classes, &pass.output_gradient[row * classes]);
     }
-    thread_local std::vector<float> gradient;
-    gradient.resize(named.network->descended_count());
-    named.network->backward(named.part(parameters), pass, gradient);
-    if (!neural::accumulate(gradient, named.gradient_part(sum_of_thread()))) {
+    if (!named.network->add_gradients(named.part(parameters), pass, named.gradient_part(sum_of_thread()))) {
       throw SolveError(
           "the gradient of the network '{}' is not finite, or beyond {}; lower the learning rate, or scale "
           "the features or the rule weights",

@@ -17,12 +17,18 @@ struct StepNoise {
   neural::Warp warp;
 };
 
+/// The positions of some examples in the shard.
+using Members = std::span<const std::uint32_t>;
+
+std::size_t count_entities(const Shard& shard, Members members);
+
 /// Keeps its storage from one use to the next.
 class Block {
  public:
-  /// `members` are positions in the shard. With `noise` the networks run as in training.
+  /// Takes one block of a batch, or several with the bits that each would give alone. With `noise` the networks run as
+  /// in training.
   void forward(const Shard& shard, const Networks& networks, std::span<const float> parameters,
-               std::span<const std::uint32_t> members, const std::optional<StepNoise>& noise);
+               std::span<const Members> blocks, const std::optional<StepNoise>& noise);
 
   std::size_t size() const { return examples_.size(); }
   const Example& example(std::size_t i) const { return *examples_[i]; }
@@ -44,8 +50,8 @@ class Block {
   std::span<T> part(std::span<T> all, std::size_t i) const {
     return all.subspan(starts_[i], starts_[i + 1] - starts_[i]);
   }
-  void lay_out(const Shard& shard, const Networks& networks, std::uint64_t key);
-  Call& start_call(PredicateId predicate);
+  void lay_out(const Shard& shard, const Networks& networks, Members members, std::uint64_t key);
+  Call& call_for(PredicateId predicate, std::size_t most_rows);
   [[noreturn]] void refuse_output(const Shard& shard, std::size_t place) const;
 
   std::vector<const Example*> examples_;
@@ -54,6 +60,7 @@ class Block {
   std::vector<double> gradient_;
   std::vector<Call> calls_;
   std::size_t calls_used_ = 0;
+  std::vector<std::optional<std::size_t>> open_calls_;  ///< Each predicate's latest.
 };
 
 }  // namespace deephinge::learn

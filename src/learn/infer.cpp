@@ -95,8 +95,8 @@ class Inferrer {
   void run_block(Block& block, std::size_t number) {
     Stopwatch clock;
     const std::size_t first = block_starts_[number];
-    block.forward(shard_, networks_, parameters_.network,
-                  std::span(result_.examples).subspan(first, block_starts_[number + 1] - first), std::nullopt);
+    const Members members = std::span(result_.examples).subspan(first, block_starts_[number + 1] - first);
+    block.forward(shard_, networks_, parameters_.network, {&members, 1}, std::nullopt);
     network_seconds_ += clock.lap();
     for_each_index(block.size(), [&](std::size_t i) {
       tbb::this_task_arena::isolate([&] { run_example(block.example(i), block.inputs(i), value_starts_[first + i]); });

@@ -4,6 +4,7 @@
 
 #include "deephinge/base/hash.hpp"
 #include "deephinge/base/random.hpp"
+#include "deephinge/neural/fixed_point.hpp"
 
 namespace deephinge::learn {
 namespace {
@@ -22,6 +23,7 @@ class NativeNetwork final : public Network {
   const std::vector<neural::Tensor>& tensors() const override { return network_.tensors(); }
   void initialise(std::span<float> parameters, std::uint64_t key) override { network_.initialise(parameters, key); }
   std::optional<std::size_t> rows_per_call() const override { return network_.preferred_rows(density_); }
+  std::size_t parts_per_call() const override { return network_.preferred_parts(density_); }
 
   void forward(std::span<const float> parameters, const data::Features& features, const neural::Noise& noise,
                Pass& pass) override {
@@ -30,6 +32,9 @@ class NativeNetwork final : public Network {
   void backward(std::span<const float> parameters, Pass& pass, std::span<float> gradient) override {
     network_.backward(parameters, pass.tape, pass.output_gradient, gradient);
   }
+  bool add_gradients(std::span<const float> parameters, Pass& pass, std::span<std::int64_t> sum) override {
+    return network_.add_gradients(parameters, pass.tape, pass.output_gradient, pass.ends, sum);
+  }
 
  private:
   neural::Network network_;
@@ -37,6 +42,13 @@ class NativeNetwork final : public Network {
 };
 
 }  // namespace
+
+bool Network::add_gradients(std::span<const float> parameters, Pass& pass, std::span<std::int64_t> sum) {
+  thread_local std::vector<float> gradient;
+  gradient.resize(descended_count());
+  backward(parameters, pass, gradient);
+  return neural::accumulate(gradient, sum);
+}
 
 std::shared_ptr<Network> native_network(neural::Network network, double density) {
   return std::make_shared<NativeNetwork>(std::move(network), density);
@@ -69,6 +81,12 @@ std::size_t Networks::rows_per_call() const {
   std::size_t most = 1;
   for (const auto& named : networks_) most = std::max(most, named.network->rows_per_call().value_or(1));
   return most;
+}
+
+std::size_t Networks::joined_rows() const {
+  const auto parts = [](const NamedNetwork& named) { return named.network->parts_per_call(); };
+  const std::size_t least = networks_.empty() ? 1 : parts(*std::ranges::min_element(networks_, {}, parts));
+  return least > 1 ? least * rows_per_call() : 0;
 }
 
 std::vector<float> Networks::initial_parameters(std::uint64_t seed) const {

@@ -10,24 +10,25 @@ constexpr std::size_t cached_patches = 6 * widest_vector;
 
 class ConvolutionBackward {
  public:
-  ConvolutionBackward(const Stage& stage, const Pass& pass, const Gradients& gradients)
+  ConvolutionBackward(const Stage& stage, const Pass& pass, const Gradients& gradients, Matrix weights)
       : stage_(stage),
         pass_(pass),
         gradients_(gradients),
+        weight_gradient_(weights),
         channels_(stage.output.channels),
         line_(stage.window.kernel * stage.input.channels),
         line_pitch_(2 * line_ <= pass.kernels.lanes ? pass.kernels.lanes / 2 : pass.whole_vectors(line_)),
         filter_size_(stage.window.kernel * line_pitch_) {}
 
   void run() {
-    std::fill_n(gradients_.weights.data, (stage_.fan_in + 1) * gradients_.weights.pitch, 0.0F);
+    std::fill_n(weight_gradient_.data, (stage_.fan_in + 1) * weight_gradient_.pitch, 0.0F);
     if (gradients_.input.data) filters_ = make_filters();
     if (stage_.pool) filter_gradients_ = zero_filters(pass_.workspace.transposed_gradient);
     for_each_group(stage_, pass_, 0, [this](const Group& group) { add_group(group); });
     if (!stage_.pool) return;
     for (std::size_t y = 0; y < stage_.window.kernel; ++y) {
       pass_.kernels.transpose(filter_gradients_.from(0, y * line_pitch_), channels_, line_,
-                              gradients_.weights.from(y * line_));
+                              weight_gradient_.from(y * line_));
     }
   }
 
@@ -60,7 +61,7 @@ class ConvolutionBackward {
     }
     for (std::size_t i = 0; i < group.count; ++i) {
       pass_.kernels.add_rows({gradients_.output[group.first + i], channels_}, pixels(stage_.output), channels_,
-                             gradients_.weights[stage_.fan_in]);
+                             weight_gradient_[stage_.fan_in]);
       if (filters_.data) stage_.window.unpad(image_gradients_[i], gradients_.input[group.first + i]);
     }
   }
@@ -99,8 +100,8 @@ class ConvolutionBackward {
               .depth = group.patches,
               .right = {slopes, channels_},
               .columns = channels_,
-              .start = gradients_.weights,
-              .result = gradients_.weights});
+              .start = weight_gradient_,
+              .result = weight_gradient_});
     if (!filters_.data) return;
     for (std::size_t first = 0; first < group.patches.size(); first += cached_patches) {
       const std::size_t count = std::min(cached_patches, group.patches.size() - first);
@@ -127,6 +128,7 @@ class ConvolutionBackward {
   const Stage& stage_;
   const Pass& pass_;
   const Gradients& gradients_;
+  Matrix weight_gradient_;
   std::size_t channels_;
 
   /// A filter is one output channel's weights, with each line of the kernel filled up with zeros to a place's width.
@@ -140,8 +142,8 @@ class ConvolutionBackward {
 
 }  // namespace
 
-void convolution_backward(const Stage& stage, const Pass& pass, const Gradients& gradients) {
-  ConvolutionBackward(stage, pass, gradients).run();
+void convolution_backward(const Stage& stage, const Pass& pass, const Gradients& gradients, Matrix weights) {
+  ConvolutionBackward(stage, pass, gradients, weights).run();
 }
 
 }  // namespace deephinge::neural

@@ -5,28 +5,11 @@ namespace deephinge::neural {
 namespace {
 
 /// The rows of the weights that one sparse row selects.
-Places selected_weights(const Recording& recording, std::size_t row, std::size_t pitch) {
-  const std::size_t start = recording.starts[row];
-  const std::size_t count = recording.starts[row + 1] - start;
+Places selected_weights(const Pass& pass, std::size_t row, std::size_t pitch) {
+  const Recording& recording = pass.recording;
+  const std::size_t start = recording.starts[pass.first_row + row];
+  const std::size_t count = recording.starts[pass.first_row + row + 1] - start;
   return {{recording.columns.data() + start, count}, recording.values.data() + start, pitch, pitch};
-}
-
-void dense_input_gradient(const Stage& stage, const Pass& pass, const Gradients& gradients) {
-  const std::size_t units = stage.output.channels;
-  const ConstMatrix weights = pass.stored_weights(stage);
-  if (pass.rows <= 2) {  // Too few to repay transposing the weights.
-    for (std::size_t row = 0; row < pass.rows; ++row) {
-      pass.kernels.dot_rows(weights, stage.fan_in, units, gradients.output[row], gradients.input[row]);
-    }
-    return;
-  }
-  multiply({.left = gradients.output.data,
-            .rows = pass.steps(0, pass.rows, gradients.output.pitch),
-            .depth = pass.steps(1, units, 1),
-            .right = weights,
-            .transposed = true,
-            .columns = stage.fan_in,
-            .result = gradients.input});
 }
 
 }  // namespace
@@ -38,7 +21,7 @@ void dense_forward(const Stage& stage, const Pass& pass) {
   if (pass.reads_sparse(stage)) {
     copy_matrix(biases, pass.rows, weights.pitch, output);
     for (std::size_t row = 0; row < pass.rows; ++row) {
-      pass.kernels.gather(selected_weights(pass.recording, row, weights.pitch), weights.data, output[row]);
+      pass.kernels.gather(selected_weights(pass, row, weights.pitch), weights.data, output[row]);
     }
     return;
   }
@@ -52,14 +35,13 @@ void dense_forward(const Stage& stage, const Pass& pass) {
             .result = output});
 }
 
-void dense_backward(const Stage& stage, const Pass& pass, const Gradients& gradients) {
-  const Matrix weights = gradients.weights;
+void dense_weight_gradient(const Stage& stage, const Pass& pass, const Gradients& gradients, Matrix weights) {
   std::fill_n(weights[stage.fan_in], weights.pitch, 0.0F);
   pass.kernels.add_rows(gradients.output, pass.rows, stage.output.channels, weights[stage.fan_in]);
   if (pass.reads_sparse(stage)) {
     std::fill_n(weights.data, stage.fan_in * weights.pitch, 0.0F);
     for (std::size_t row = 0; row < pass.rows; ++row) {
-      const Places places = selected_weights(pass.recording, row, weights.pitch);
+      const Places places = selected_weights(pass, row, weights.pitch);
       pass.kernels.scatter(places, {gradients.output[row], 0}, weights.data);
     }
     return;
@@ -72,7 +54,28 @@ void dense_backward(const Stage& stage, const Pass& pass, const Gradients& gradi
             .right = gradients.output,
             .columns = stage.output.channels,
             .result = weights});
-  if (gradients.input.data) dense_input_gradient(stage, pass, gradients);
+}
+
+void dense_input_gradient(const Stage& stage, const Pass& pass, const Gradients& gradients,
+                          std::span<const std::size_t> ends) {
+  constexpr std::size_t least_rows = 3;  // Fewer do not repay transposing the weights.
+  const std::size_t units = stage.output.channels;
+  const ConstMatrix weights = pass.stored_weights(stage);
+  if (pass.rows >= least_rows) {
+    multiply({.left = gradients.output.data,
+              .rows = pass.steps(0, pass.rows, gradients.output.pitch),
+              .depth = pass.steps(1, units, 1),
+              .right = weights,
+              .transposed = true,
+              .columns = stage.fan_in,
+              .result = gradients.input});
+  }
+  for_each_part(pass, ends, [&](const Pass& part) {
+    if (part.rows >= least_rows) return;
+    for (std::size_t row = part.first_row; row < part.first_row + part.rows; ++row) {
+      pass.kernels.dot_rows(weights, stage.fan_in, units, gradients.output[row], gradients.input[row]);
+    }
+  });
 }
 
 }  // namespace deephinge::neural

@@ -1,7 +1,5 @@
 #include "deephinge/neural/fixed_point.hpp"
 
-#include <atomic>
-
 #include "kernels.hpp"
 #include "require.hpp"
 #include "threads.hpp"
@@ -10,12 +8,7 @@ namespace deephinge::neural {
 
 bool accumulate(std::span<const float> gradient, std::span<std::int64_t> sum) {
   require(gradient.size() == sum.size(), "accumulate needs spans of one size");
-  constexpr std::size_t least_terms = std::size_t{1} << 17;
-  std::atomic<bool> valid = true;
-  share(sum.size(), least_terms, [&](std::size_t first, std::size_t count) {
-    if (!kernels().accumulate(gradient.subspan(first, count), sum.subspan(first, count))) valid = false;
-  });
-  return valid;
+  return accumulate_rows({gradient.data(), 1}, sum.size(), 1, sum.data());
 }
 
 void add(std::span<const std::int64_t> part, std::span<std::int64_t> sum) {

@@ -114,7 +114,8 @@ struct Kernels {
               std::span<float> velocity);
   void (*adam)(const AdamOptions& options, std::uint64_t step, std::span<float> parameters,
                std::span<const float> gradient, std::span<float> first_moment, std::span<float> second_moment);
-  bool (*accumulate)(std::span<const float> gradient, std::span<std::int64_t> sum);
+  /// Exact. `sum` has the rows end to end.
+  bool (*accumulate)(ConstMatrix terms, std::size_t rows, std::size_t columns, std::int64_t* sum);
   void (*add_integers)(std::span<const std::int64_t> part, std::span<std::int64_t> sum);
   void (*to_float)(std::span<const std::int64_t> sum, double factor, std::span<float> gradient);
 };

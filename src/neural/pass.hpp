@@ -46,20 +46,21 @@ struct Pass {
   Recording& recording;
   std::span<const float> parameters;
   std::size_t rows;
+  std::size_t first_row = 0;  ///< Among the recording's.
 
   Matrix activation(std::size_t number, Shape shape) const {
-    return reserve_matrix(recording.activations[number], rows, shape.size());
+    return reserve_matrix(recording.activations[number], recording.rows, shape.size()).from(first_row);
   }
   Matrix input(const Stage& stage) const { return activation(stage.source, stage.input); }
   Matrix output(const Stage& stage) const { return activation(stage.target, stage.output); }
   Strided<std::uint32_t> winners(const Stage& stage) const {
-    return reserve_matrix(recording.winners[stage.number], rows, stage.output.size());
+    return reserve_matrix(recording.winners[stage.number], recording.rows, stage.output.size()).from(first_row);
   }
 
   bool training() const { return !recording.keys.empty(); }
   bool reads_sparse(const Stage& stage) const { return recording.sparse && stage.source == 0; }
   std::uint64_t key(std::size_t row, Draw draw, std::size_t number = 0) const {
-    return derive_key(recording.keys[row], static_cast<std::size_t>(draw) + number);
+    return derive_key(recording.keys[first_row + row], static_cast<std::size_t>(draw) + number);
   }
 
   std::size_t whole_vectors(std::size_t count) const { return round_up(count, kernels.lanes); }
@@ -84,23 +85,49 @@ struct Pass {
     copy_matrix(stored, stage.fan_in + 1, stored.pitch, copy);
     return copy;
   }
+
+  /// Transposes each row, read as a matrix of `height` by `width`.
+  void transpose_each_row(ConstMatrix from, std::size_t height, std::size_t width, Matrix to) const {
+    if (height == 1 || width == 1) return copy_matrix(from, rows, height * width, to);
+    for (std::size_t row = 0; row < rows; ++row)
+      kernels.transpose({from[row], width}, height, width, {to[row], height});
+  }
 };
 
-/// The gradients at a stage. The first is given, and the others are to be overwritten.
+/// Over all of the recording's rows, in this thread's workspace.
+Pass start_pass(Recording& recording, std::span<const float> parameters);
+
+/// Calls `body` with a pass over the rows up to each of `ends`, from the end before.
+template <class Body>
+void for_each_part(Pass pass, std::span<const std::size_t> ends, const Body& body) {
+  for (const std::size_t end : ends) {
+    pass.rows = end - pass.first_row;
+    if (pass.rows > 0) body(pass);
+    pass.first_row = end;
+  }
+}
+
+/// The gradients of a stage's rows. The first is given, and the other is to be overwritten.
 struct Gradients {
   ConstMatrix output;
-  Matrix input;    ///< Null if no earlier stage has parameters.
-  Matrix weights;  ///< Laid out as Pass::weights.
+  Matrix input;  ///< Null if no earlier stage has parameters.
+
+  Gradients from(std::size_t row) const { return {output.from(row), input.from(row)}; }
 };
 
 /// Fills activation 0, or the recording's compressed rows.
 void load_inputs(const Plan& plan, const Inputs& inputs, const Warp& warp, const Pass& pass);
 
 void dense_forward(const Stage& stage, const Pass& pass);
-void dense_backward(const Stage& stage, const Pass& pass, const Gradients& gradients);
+/// Overwrites `weights`, which is laid out as Pass::weights.
+void dense_weight_gradient(const Stage& stage, const Pass& pass, const Gradients& gradients, Matrix weights);
+/// With the bits of a separate pass over each part.
+void dense_input_gradient(const Stage& stage, const Pass& pass, const Gradients& gradients,
+                          std::span<const std::size_t> ends);
 
 void convolution_forward(const Stage& stage, const Pass& pass);
-void convolution_backward(const Stage& stage, const Pass& pass, const Gradients& gradients);
+/// Gives both the input's gradient and that of the weights.
+void convolution_backward(const Stage& stage, const Pass& pass, const Gradients& gradients, Matrix weights);
 
 void pool_forward(const Stage& stage, const Pass& pass);
 void pool_backward(const Stage& stage, const Pass& pass, const Gradients& gradients);

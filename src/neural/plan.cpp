@@ -162,6 +162,7 @@ Plan make_plan(const NetworkSpec& spec, Shape input) {
     }
     append_stage(std::move(stage), plan);
   }
+  plan.values = input.size() + values;
   const auto first = std::ranges::find_if(plan.stages, [](const Stage& stage) { return stage.kind != Kind::dropout; });
   plan.takes_sparse = first != plan.stages.end() && first->kind == Kind::dense;
   return plan;

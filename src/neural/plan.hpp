@@ -40,6 +40,7 @@ struct Plan {
   std::vector<Tensor> tensors;
   std::size_t parameter_count = 0;
   std::size_t multiplications = 0;  ///< In one row's forward pass.
+  std::size_t values = 0;           ///< In one row of the input and of all layers.
   bool takes_sparse = false;        ///< Whether nothing but dropout comes before the first dense layer.
 };
 

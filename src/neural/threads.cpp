@@ -2,6 +2,8 @@
 
 #include <oneapi/tbb/task_arena.h>
 
+#include <atomic>
+
 #include "deephinge/base/tasks.hpp"
 #include "flush_denormals.hpp"
 
@@ -27,6 +29,15 @@ void multiply(const Product& product) {
           thread_local ProductScratch scratch;
           kernels().multiply(product.with_columns(first, count), scratch);
         });
+}
+
+bool accumulate_rows(ConstMatrix terms, std::size_t rows, std::size_t columns, std::int64_t* sum) {
+  constexpr std::size_t least_terms = std::size_t{1} << 17;
+  std::atomic<bool> valid = true;
+  share(rows, divide_up(least_terms, columns), [&](std::size_t first, std::size_t count) {
+    if (!kernels().accumulate(terms.from(first), count, columns, sum + first * columns)) valid = false;
+  });
+  return valid;
 }
 
 }  // namespace deephinge::neural

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 
 #include "kernels.hpp"
@@ -13,5 +14,8 @@ void share(std::size_t size, std::size_t least, const std::function<void(std::si
 
 /// Threads take separate columns, so the bits are those of one thread.
 void multiply(const Product& product);
+
+/// As the kernel `accumulate`.
+bool accumulate_rows(ConstMatrix terms, std::size_t rows, std::size_t columns, std::int64_t* sum);
 
 }  // namespace deephinge::neural

@@ -1,5 +1,6 @@
 #include <thread>
 
+#include "deephinge/neural/fixed_point.hpp"
 #include "support.hpp"
 
 namespace deephinge::neural::testing {
@@ -102,6 +103,80 @@ TEST(Network, ARowsOutputsDoNotDependOnItsCompanyAndGradientsAdd) {
   });
 }
 
+TEST(Network, PooledConvolutionsOfManyRowsAreThoseOfEachAloneEvenInTies) {
+  on_each_instruction_set([] {
+    for (std::uint32_t seed = 0; seed < 40; ++seed) {
+      Random random(seed);
+      const auto layer = [&] {
+        const std::size_t channels = 1 + random.below(22);
+        const std::size_t kernel = 1 + random.below(4);
+        const std::size_t padding = random.below(3);
+        const std::size_t stride = 1 + random.below(2);
+        return fmt::format("convolution {} {} 1 {}, max_pool 0 2 {} 0", channels, kernel, padding, stride);
+      };
+      const std::string first = layer();
+      Model model(first + ", relu, " + layer(), {1 + random.below(3), 15, 13 + random.below(3)});
+      // With −1, 0 and 1, all sums are exact and many tie.
+      const auto rounded = [](Floats values) {
+        for (float& value : values) value = std::round(value);
+        return values;
+      };
+      model.parameters = rounded(pattern(model.parameters.size(), seed, 0.6));
+      const std::size_t rows = 1 + seed;
+      const std::size_t width = model.network.outputs();
+      const Floats features = rounded(pattern(rows * model.network.input().size(), seed + 1));
+      const Floats slopes = rounded(pattern(rows * width, seed + 2));
+      const auto row_of = [&](const Floats& all, std::size_t row) {
+        return Floats(all.data() + row * width, all.data() + (row + 1) * width);
+      };
+      const Floats together = model.forward(features);
+      Floats remainder = model.backward(slopes);
+      for (std::uint32_t row = 0; row < rows; ++row) {
+        ASSERT_EQ(model.forward({FloatMatrix{features}, {&row, 1}}), row_of(together, row)) << seed;
+        std::ranges::transform(remainder, model.backward(row_of(slopes, row)), remainder.begin(), std::minus());
+      }
+      EXPECT_THAT(remainder, ::testing::Each(0)) << seed;
+    }
+  });
+}
+
+/// Compares one call in parts with a call for each part.
+void expect_parts_add_as_calls(Model model, Inputs inputs, const std::vector<std::size_t>& ends) {
+  const auto rows = counting<std::uint32_t>(ends.back());
+  const auto keys = counting<std::uint64_t>(ends.back());
+  std::vector<std::int64_t> apart(model.parameters.size(), 5);
+  std::vector<std::int64_t> joined = apart;
+  std::size_t first = 0;
+  for (const std::size_t end : ends) {
+    inputs.rows = std::span(rows).subspan(first, end - first);
+    const Floats outputs = model.forward(inputs, {true, std::span(keys).subspan(first, end - first)});
+    ASSERT_TRUE(accumulate(model.backward(outputs), apart));
+    first = end;
+  }
+  inputs.rows = rows;
+  Floats outputs = model.forward(inputs, {true, keys});
+  EXPECT_TRUE(model.network.add_gradients(model.parameters, model.tape, outputs, ends, joined));
+  EXPECT_EQ(joined, apart);
+  outputs.front() = NAN;
+  EXPECT_FALSE(model.network.add_gradients(model.parameters, model.tape, outputs, ends, joined));
+}
+
+TEST(Network, PartsOfOneCallAddTheSameBitsAsSeparateCalls) {
+  const std::vector<std::size_t> ends{16, 17, 17, 19, 22, 43};
+  const auto starts = counting<std::uint64_t>(ends.back() + 1);
+  const auto columns = counting<std::uint32_t>(ends.back());
+  on_each_instruction_set([&] {
+    for (std::uint32_t seed = 300; seed < 320; ++seed) {
+      SCOPED_TRACE(seed);
+      const Floats features = pattern(ends.back() * random_model(seed).network.input().size(), seed);
+      expect_parts_add_as_calls(random_model(seed), {FloatMatrix{features}}, ends);
+    }
+    const Floats values = pattern(ends.back(), 1);
+    expect_parts_add_as_calls({"dropout 0.2, dense 150, relu, dense 200, relu, dense 3", {50, 1, 1}},
+                              {SparseMatrix{starts, columns, values}}, ends);
+  });
+}
+
 TEST(Network, ResultsDoNotDependOnTheThreadOrOnWhatItComputedBefore) {
   on_each_instruction_set([] {
     for (std::uint32_t seed = 200; seed < 230; ++seed) {
@@ -164,6 +239,12 @@ TEST(Network, TheLessARowUsesEachParameterTheMoreRowsArePreferred) {
   EXPECT_EQ(Network(layers("dense 100"), {784, 1, 1}).preferred_rows(0.01), 1024);
 }
 
+TEST(Network, CallsAreJoinedOnlyWhileReadingTheWeightsCountsAndTheTapeIsSmall) {
+  EXPECT_EQ(Network(layers("dense 100"), {784, 1, 1}).preferred_parts(), 8);
+  EXPECT_EQ(Network(layers("convolution 8 3"), {3, 32, 32}).preferred_parts(), 1);
+  EXPECT_EQ(Network(layers("average_pool 0 100, dense 100"), {1, 1000, 1000}).preferred_parts(), 1);
+}
+
 TEST(Network, ALayerThatDoesNotFitIsRefusedAtItsLine) {
   const std::map<std::string, std::string> faults{
       {"convolution 4 9", "a kernel of 9 does not fit this layer's input of 1x8x8"},
@@ -198,6 +279,11 @@ TEST(Network, MismatchedArgumentsAreRefused) {
   EXPECT_THROW(model.forward(features, {.training = true}), std::invalid_argument);
   model.forward(features);
   EXPECT_THROW(model.backward({1}), std::invalid_argument);
+  std::vector<std::int64_t> sum(model.parameters.size());
+  for (const auto& ends : std::vector<std::vector<std::size_t>>{{}, {0}, {2}, {2, 1}}) {
+    EXPECT_THROW(std::ignore = model.network.add_gradients(model.parameters, model.tape, Floats(2), ends, sum),
+                 std::invalid_argument);
+  }
 }
 
 }  // namespace

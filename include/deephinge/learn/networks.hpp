@@ -20,6 +20,7 @@ struct Pass {
   std::vector<std::uint64_t> keys;  ///< Of each row's random draws.
   std::vector<float> outputs;       ///< For each row, its classes.
   std::vector<float> output_gradient;
+  std::vector<std::size_t> ends;  ///< Of the parts of the rows whose gradients are rounded separately.
   neural::Tape tape;
 };
 
@@ -45,11 +46,16 @@ class Network {
   /// The rows in a call that give full speed, with calls from any threads at once. Nothing for a network that must get
   /// a rank's whole batch in one call for each predicate, on the thread that trains.
   virtual std::optional<std::size_t> rows_per_call() const = 0;
+  /// A thread that has several such calls to make may join this many, as the parts of one.
+  virtual std::size_t parts_per_call() const { return 1; }
 
   virtual void forward(std::span<const float> parameters, const data::Features& features, const neural::Noise& noise,
                        Pass& pass) = 0;
   /// Overwrites `gradient`, which is that of the descended parameters, with the sum over the pass's rows.
   virtual void backward(std::span<const float> parameters, Pass& pass, std::span<float> gradient) = 0;
+  /// Adds the gradient of each of the pass's parts to an exact sum, and returns what `neural::accumulate` does. Only a
+  /// network that joins calls need override it.
+  [[nodiscard]] virtual bool add_gradients(std::span<const float> parameters, Pass& pass, std::span<std::int64_t> sum);
 
   /// The optimiser moves this many parameters, the first.
   virtual std::size_t descended_count() const { return parameter_count(); }
@@ -100,6 +106,8 @@ class Networks {
   bool whole_batch() const;
   /// The most rows that any network wants in a call.
   std::size_t rows_per_call() const;
+  /// The most entities that several blocks may have if they share their calls.
+  std::size_t joined_rows() const;
 
   std::vector<float> initial_parameters(std::uint64_t seed) const;
 

@@ -62,6 +62,8 @@ class Network {
   /// The number of rows in a call that gives full speed. It is the same on every instruction set.
   /// `density` is the share of a sparse feature matrix's values that are stored.
   std::size_t preferred_rows(double density = 1) const;
+  /// How many such calls are best made as the parts of one, which reads the weights only once.
+  std::size_t preferred_parts(double density = 1) const;
 
   /// PyTorch's default: uniform within ±1 / sqrt(fan-in).
   void initialise(std::span<float> parameters, std::uint64_t key) const;
@@ -74,6 +76,12 @@ class Network {
   /// `output_gradient` is laid out as the outputs.
   void backward(std::span<const float> parameters, Tape& tape, std::span<const float> output_gradient,
                 std::span<float> gradient) const;
+
+  /// Cuts the tape's rows into parts at `ends`, the last of which is their number. Gives `sum` the same bits, and
+  /// returns the same, as a call of `backward` and of `accumulate` for each part alone.
+  [[nodiscard]] bool add_gradients(std::span<const float> parameters, Tape& tape,
+                                   std::span<const float> output_gradient, std::span<const std::size_t> ends,
+                                   std::span<std::int64_t> sum) const;
 
  private:
   std::shared_ptr<const Plan> plan_;

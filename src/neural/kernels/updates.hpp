@@ -45,18 +45,25 @@ void adam(const AdamOptions& options, std::uint64_t step, std::span<float> param
 
 constexpr double fixed_point_unit = 1.0 / static_cast<double>(std::int64_t{1} << fraction_bits);
 
-bool accumulate(std::span<const float> gradient, std::span<std::int64_t> sum) {
+HWY_INLINE bool accumulate_line(const float* gradient, std::size_t count, std::int64_t* sum) {
   // The last bit of this double is worth one unit, so adding a term to it rounds the term into the low bits.
   constexpr double anchor = 0x1.8p52 * fixed_point_unit;
   static_assert(term_limit <= anchor / 3);
   bool valid = true;
-  for_exactly<double>(gradient.size(), [=, &valid](auto tag, std::size_t i) HWY_ATTR {
+  for_exactly<double>(count, [=, &valid](auto tag, std::size_t i) HWY_ATTR {
     const hn::RebindToSigned<decltype(tag)> longs;
     const auto term = hn::PromoteTo(tag, hn::LoadU(hn::Rebind<float, decltype(tag)>(), &gradient[i]));
     valid &= hn::AllTrue(tag, hn::Abs(term) < hn::Set(tag, term_limit));
     const auto units = hn::BitCast(longs, term + hn::Set(tag, anchor)) - hn::BitCast(longs, hn::Set(tag, anchor));
     hn::StoreU(hn::LoadU(longs, &sum[i]) + units, longs, &sum[i]);
   });
+  return valid;
+}
+
+bool accumulate(ConstMatrix terms, std::size_t rows, std::size_t columns, std::int64_t* sum) {
+  if (terms.pitch == columns) return accumulate_line(terms.data, rows * columns, sum);
+  bool valid = true;
+  for (std::size_t row = 0; row < rows; ++row) valid &= accumulate_line(terms[row], columns, sum + row * columns);
   return valid;
 }
 
