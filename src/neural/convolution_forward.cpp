@@ -4,10 +4,9 @@
 namespace deephinge::neural {
 namespace {
 
-/// The product for one image, but for its place and its result.
+/// The product with the patches, but for their places and its result.
 Product patch_product(const Stage& stage, ConstMatrix weights) {
-  return {.rows = Offsets(stage.patches).first(stage.window.origins.size()),
-          .depth = stage.patch_values,
+  return {.depth = stage.patch_values,
           .right = weights,
           .columns = stage.output.channels,
           .start = {weights[stage.fan_in], 0}};
@@ -15,45 +14,87 @@ Product patch_product(const Stage& stage, ConstMatrix weights) {
 
 /// How many rows, from the first, take less time with an image in each lane.
 std::size_t rows_to_interleave(const Stage& stage, const Pass& pass) {
-  constexpr double lone_vector = 1.4;  // It takes a load for each multiply-add.
-  constexpr double transposing = 1.1;
+  // Times are in multiply-adds of a vector. One that fills a row by itself takes a load each time.
+  constexpr double lone_vector = 1.4;
+  constexpr std::size_t transposing = 6;
+  constexpr double each_pixel = 4;
   const std::size_t lanes = pass.kernels.lanes;
-  const auto channels = static_cast<double>(stage.output.channels);
-  const double each = std::max(static_cast<double>(divide_up(stage.output.channels, lanes)), lone_vector);
-  const auto gains = [&](std::size_t count) { return transposing * channels < each * static_cast<double>(count); };
-  if (!gains(lanes)) return 0;
-  return gains(pass.rows % lanes) ? pass.rows : pass.rows / lanes * lanes;
+  const std::size_t area = stage.window.origins.size();
+  const std::size_t by_images =
+      area * stage.fan_in * stage.output.channels + transposing * (stage.input.size() + stage.output.size());
+  const double vectors = std::max(static_cast<double>(divide_up(stage.output.channels, lanes)), lone_vector);
+  const double one_image = static_cast<double>(area) * (vectors * static_cast<double>(stage.fan_in) + each_pixel);
+  const auto least = static_cast<std::size_t>(static_cast<double>(by_images) / one_image) + 1;
+  if (least > lanes) return 0;
+  return pass.rows % lanes >= least ? pass.rows : pass.rows / lanes * lanes;
 }
 
-void forward_by_images(const Stage& stage, const Pass& pass, std::size_t first, std::size_t count) {
+struct Range {
+  std::size_t first;
+  std::size_t count;
+};
+
+/// The lines of a window's padded input that some lines of its output read.
+Range lines_under(const Window& window, Range lines) {
+  return {lines.first * window.stride, (lines.count - 1) * window.stride + window.kernel};
+}
+
+/// Some lines of the padded images, with a vector for each value.
+const float* interleave(const Stage& stage, const Pass& pass, Range images, Range lines) {
   const Window& window = stage.window;
   const std::size_t lanes = pass.kernels.lanes;
-  Workspace& workspace = pass.workspace;
-  const std::size_t size = window.padded.size() * lanes;
-  float* images = window.padding > 0 ? workspace.images.zeros(size) : workspace.images.reserve(size);
-  const std::size_t lines = window.padding > 0 ? window.input.height : 1;
-  const std::size_t line = window.input.size() / lines;
-  for (std::size_t y = 0; y < lines; ++y) {
-    pass.kernels.transpose(pass.input(stage).from(first, y * line), count, line,
-                           {images + window.line_start(y) * lanes, lanes});
+  const std::size_t size = lines.count * window.line_pitch() * lanes;
+  const Matrix band{window.padding > 0 ? pass.workspace.images.zeros(size) : pass.workspace.images.reserve(size),
+                    lanes};
+  const std::size_t line = window.input.width * window.input.channels;
+  const std::size_t end = std::min(lines.first + lines.count, window.padding + window.input.height);
+  const std::size_t step = window.padding > 0 ? 1 : lines.count;
+  for (std::size_t y = std::max(lines.first, window.padding); y < end; y += step) {
+    const std::size_t place = (y - lines.first) * window.line_pitch() + window.padding * window.input.channels;
+    pass.kernels.transpose(pass.input(stage).from(images.first, (y - window.padding) * line), images.count, step * line,
+                           band.from(place));
   }
+  return band.data;
+}
 
-  Product product = patch_product(stage, pass.stored_weights(stage));
+/// Some lines of the stage's output.
+void forward_band(const Stage& stage, const Pass& pass, Range images, Range lines) {
+  const std::size_t lanes = pass.kernels.lanes;
+  const std::size_t width = stage.window.output.width;
   const std::size_t pixel = stage.output.channels * lanes;
-  product.left = images;
-  product.result = {workspace.outputs.reserve(product.rows.size() * pixel), pixel};
+  const Range summed = stage.pool ? lines_under(*stage.pool, lines) : lines;
+  Product product = patch_product(stage, pass.stored_weights(stage));
+  product.left = interleave(stage, pass, images, lines_under(stage.window, summed));
+  product.rows = Offsets(stage.patches).first(summed.count * width);
+  product.result = {pass.workspace.outputs.reserve(product.rows.size() * pixel), pixel};
   pass.kernels.multiply_interleaved(product);
 
-  const std::size_t values = stage.output.size();
+  const std::size_t line = stage.output.width * stage.output.channels;
+  const std::size_t values = lines.count * line;
   float* outputs = product.result.data;
   if (stage.pool) {
-    outputs = workspace.terms.reserve(values * lanes);
-    std::uint32_t* winners = workspace.indices.reserve(values * lanes);
-    pass.kernels.max_pool({stage.pool->origins, stage.pool->taps, pixel}, product.result, stage.patches.data(), outputs,
-                          winners);
-    pass.kernels.transpose_indices({winners, lanes}, values, count, pass.winners(stage).from(first));
+    const Windows windows{Offsets(stage.pool->origins).first(lines.count * stage.output.width), stage.pool->taps,
+                          pixel};
+    outputs = pass.workspace.terms.reserve(values * lanes);
+    std::uint32_t* winners = pass.workspace.indices.reserve(values * lanes);
+    pass.kernels.max_pool(windows, product.result, &stage.patches[summed.first * width], outputs, winners);
+    pass.kernels.transpose_indices({winners, lanes}, values, images.count,
+                                   pass.winners(stage).from(images.first, lines.first * line));
   }
-  pass.kernels.transpose({outputs, lanes}, values, count, pass.output(stage).from(first));
+  pass.kernels.transpose({outputs, lanes}, values, images.count,
+                         pass.output(stage).from(images.first, lines.first * line));
+}
+
+void forward_by_images(const Stage& stage, const Pass& pass, Range images) {
+  constexpr std::size_t band_values = 6144;  // Of an image, so that those of all lanes stay in the second-level cache.
+  const std::size_t values = stage.window.padded.size() + stage.window.origins.size() * stage.output.channels;
+  const std::size_t height = stage.output.height;
+  // Neighbouring bands both compute the lines in which a pool's windows overlap.
+  const std::size_t least_lines = stage.pool ? 8 * ((stage.pool->kernel - 1) / stage.pool->stride) : 0;
+  const std::size_t step = std::max(least_lines, divide_up(height, divide_up(values, band_values)));
+  for (std::size_t first = 0; first < height; first += step) {
+    forward_band(stage, pass, images, {first, std::min(step, height - first)});
+  }
 }
 
 void forward_by_channels(const Stage& stage, const Pass& pass, std::size_t first) {
@@ -87,7 +128,7 @@ void forward_by_channels(const Stage& stage, const Pass& pass, std::size_t first
 void convolution_forward(const Stage& stage, const Pass& pass) {
   const std::size_t interleaved = rows_to_interleave(stage, pass);
   for (std::size_t first = 0; first < interleaved; first += pass.kernels.lanes) {
-    forward_by_images(stage, pass, first, std::min(pass.kernels.lanes, interleaved - first));
+    forward_by_images(stage, pass, {first, std::min(pass.kernels.lanes, interleaved - first)});
   }
   if (interleaved < pass.rows) forward_by_channels(stage, pass, interleaved);
 }

@@ -12,6 +12,13 @@ std::vector<std::size_t> grid(std::size_t height, std::size_t width, std::size_t
   return points;
 }
 
+/// The lines of an image within its padded copy.
+template <class T>
+Strided<T> interior(const Window& window, T* padded_image) {
+  const Strided<T> lines{padded_image, window.line_pitch()};
+  return lines.from(window.padding, window.padding * window.padded.channels);
+}
+
 }  // namespace
 
 Window::Window(Shape image, std::size_t side, std::size_t step, std::size_t border)
@@ -26,12 +33,12 @@ Window::Window(Shape image, std::size_t side, std::size_t step, std::size_t bord
 
 void Window::pad(const float* image, float* padded_image) const {
   const std::size_t line = input.width * input.channels;
-  copy_matrix({image, line}, input.height, line, {padded_image + line_start(0), line_pitch()});
+  copy_matrix({image, line}, input.height, line, interior(*this, padded_image));
 }
 
 void Window::unpad(const float* padded_image, float* image) const {
   const std::size_t line = input.width * input.channels;
-  copy_matrix({padded_image + line_start(0), line_pitch()}, input.height, line, {image, line});
+  copy_matrix(interior(*this, padded_image), input.height, line, {image, line});
 }
 
 }  // namespace deephinge::neural

@@ -18,8 +18,6 @@ struct Window {
   Windows windows() const { return {origins, taps, input.channels}; }
   /// From one line of the padded image to the next.
   std::size_t line_pitch() const { return padded.width * padded.channels; }
-  /// Where a line of the image begins in the padded one.
-  std::size_t line_start(std::size_t line) const { return (padding + line) * line_pitch() + padding * padded.channels; }
 
   /// Copies an image into the middle of a padded one, whose border is left as it is.
   void pad(const float* image, float* padded_image) const;

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/task_arena.h>
 
 #include "small_task.hpp"
 
@@ -68,6 +70,24 @@ INSTANTIATE_TEST_SUITE_P(
       return std::get<0>(info.param).name +
              std::string(std::get<1>(info.param) == LossKind::energy ? "Energy" : "Perceptron");
     });
+
+TEST(Training, GivesTheSameBitsWhetherOrNotAThreadJoinsBlocks) {
+  // The second model's last rule spans examples, so that all blocks go forward before any goes backward.
+  for (const std::string rules : {"", "\n9: Net(+I, C) / |I| = 0.1 ^2"}) {
+    SmallTask task(kPairRules + "1: Net(I, C) = Class(I, C) ^2" + rules, 50);
+    const auto on_threads = [&](int threads, std::size_t block) {
+      const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
+      return tbb::task_arena(threads).execute(
+          [&] { return task.train({.epochs = 2, .batch = 23, .block = block}, task.parameters).parameters.network; });
+    };
+    for (const std::size_t block : {3, 9}) {
+      const auto apart = on_threads(5, block);  // Each of at most nine blocks is taken alone.
+      EXPECT_NE(apart, task.parameters.network);
+      EXPECT_EQ(on_threads(1, block), apart);
+      EXPECT_EQ(on_threads(2, block), apart);
+    }
+  }
+}
 
 TrainingState train_with_bad_labels(SmallTask& task) { return task.train({.epochs = 2, .batch = 16}, task.parameters); }
 

@@ -105,7 +105,7 @@ TEST(Network, ARowsOutputsDoNotDependOnItsCompanyAndGradientsAdd) {
 
 TEST(Network, PooledConvolutionsOfManyRowsAreThoseOfEachAloneEvenInTies) {
   on_each_instruction_set([] {
-    for (std::uint32_t seed = 0; seed < 40; ++seed) {
+    for (std::uint32_t seed = 0; seed < 40; seed += 2) {
       Random random(seed);
       const auto layer = [&] {
         const std::size_t channels = 1 + random.below(22);
@@ -115,7 +115,7 @@ TEST(Network, PooledConvolutionsOfManyRowsAreThoseOfEachAloneEvenInTies) {
         return fmt::format("convolution {} {} 1 {}, max_pool 0 2 {} 0", channels, kernel, padding, stride);
       };
       const std::string first = layer();
-      Model model(first + ", relu, " + layer(), {1 + random.below(3), 15, 13 + random.below(3)});
+      Model model(first + ", relu, " + layer(), {1 + random.below(3), 15 + random.below(20), 13 + random.below(20)});
       // With −1, 0 and 1, all sums are exact and many tie.
       const auto rounded = [](Floats values) {
         for (float& value : values) value = std::round(value);
