@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(deephinge VERSION 0.2.1 LANGUAGES C CXX
+project(deephinge VERSION 0.2.2 LANGUAGES C CXX
         DESCRIPTION "Distributed trainer for Deep Hinge-Loss Markov Random Fields")
 
 option(DEEPHINGE_TESTS "Build the test suite" ON)

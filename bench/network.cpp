@@ -64,8 +64,8 @@ class Features {
   std::vector<float> values_;
 };
 
-/// As in training: forward on every chunk of rows, then backward on each, and one exact sum of their gradients. The
-/// outputs serve as their own gradient.
+/// Forward on every chunk of rows, then backward on each. As in training, a chunk is one call, and the gradients of
+/// several parts go to one exact sum. The outputs serve as their own gradient.
 class Passes {
  public:
   Passes(const Case& test, std::size_t count)
@@ -93,8 +93,11 @@ class Passes {
       const Noise noise{.training = training, .keys = chunk(keys_, i, 1), .warp = warp_};
       network_.forward(parameters_, features_.inputs(chunk(rows_, i, 1)), noise, tapes_[i], chunk(outputs_, i, width));
     }
-    if (sum_.empty()) network_.backward(parameters_, tapes_[0], outputs_, gradient_);
-    for (std::size_t i = 0; i < tapes_.size() && !sum_.empty(); ++i) {
+    if (sum_.empty()) {
+      network_.backward(parameters_, tapes_.front(), outputs_, gradient_);
+      return true;
+    }
+    for (std::size_t i = 0; i < tapes_.size(); ++i) {
       std::vector<std::size_t> ends;
       const std::size_t rows = chunk(rows_, i, 1).size();
       for (std::size_t first = 0; first < rows; first += part_) ends.push_back(std::min(first + part_, rows));

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from functools import partial
 from importlib.metadata import distribution
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 from energy import energy_and_violation
@@ -22,15 +22,10 @@ def run_psl(config: Path, limit: float | None = None) -> Run:
     return launch("java", "-cp", jar, "org.linqs.psl.runtime.Runtime", config, limit=limit)
 
 
-def _compare(setup: Setup, family: str, config: Path, least_limit: int) -> Row:
-    """PSL is stopped after `least_limit` seconds, or later if that is needed to show 45 times our speed or five times
-    our memory."""
-    deephinge = partial(setup.into, "deephinge", "--config", config)
-    limit = min(max(least_limit, math.ceil(45 * deephinge().seconds)), 12 * least_limit)
-    ours, theirs = setup.in_turns(deephinge, partial(run_psl, config, limit))
-    shows_too_little = theirs.seconds < 40 * ours.seconds or theirs.megabytes < 5 * ours.megabytes
-    if theirs.stopped and shows_too_little and not setup.quick:
-        theirs = run_psl(config, 12 * least_limit)
+def _compare(setup: Setup, family: str, config: Path) -> Row:
+    ours, theirs = setup.in_turns(
+        partial(setup.into, "deephinge", "--config", config), partial(run_psl, config, setup.size(360, 10))
+    )
     energy, violation = energy_and_violation(config, setup.scratch / "deephinge")
     if not math.isclose(energy, ours.answer["energy"], rel_tol=1e-5):
         raise RuntimeError(f"{family}: the predictions have the energy {energy}, not {ours.answer['energy']}")
@@ -56,14 +51,14 @@ def _compare(setup: Setup, family: str, config: Path, least_limit: int) -> Row:
 
 def large(setup: Setup) -> Iterator[Row]:
     rows = setup.size(1_100_000, 100_000)
-    hard = write_family("many-rules-linear", rows, setup.scratch / "hard", seed=HARD_SEED)
-    families = chain(every_family(rows, setup.scratch, setup.jester), [("many-rules-linear, a hard draw", hard)])
-    for family, config in islice(families, setup.size(None, 2)):
-        yield _compare(setup, family, config, setup.size(30, 1))
+    for family, config in islice(every_family(rows, setup.scratch, setup.jester), setup.size(None, 2)):
+        yield _compare(setup, family, config)
+    if not setup.quick:
+        hard = write_family("many-rules-linear", rows, setup.scratch / "hard", seed=HARD_SEED)
+        yield _compare(setup, "many-rules-linear, a hard draw", hard)
 
 
 def small(setup: Setup) -> Iterator[Row]:
-    """Sizes at which PSL finishes, so that every family's answers are compared."""
-    yield _compare(setup, "tiny", write_family("classification", 1000, setup.scratch / "tiny"), 30)
+    yield _compare(setup, "tiny", write_family("classification", 1000, setup.scratch / "tiny"))
     for family, config in every_family(setup.size(10_000, 3000), setup.scratch):
-        yield _compare(setup, family, config, 30)
+        yield _compare(setup, family, config)

@@ -221,7 +221,7 @@ data::Table gather_atoms(const Shard& shard, data::Table own, PredicateId predic
   std::vector<data::Table> tables;
   tables.push_back(std::move(own));  // A list in braces would copy it.
   for_each_sorted_piece(std::move(tables), shard.schema[predicate], *shard.symbols, kOnePiece, group,
-                        [&](std::span<const data::Table> pieces) { all = pieces.front(); });
+                        [&](std::span<data::Table> pieces) { all = std::move(pieces.front()); });
   return all;
 }
 

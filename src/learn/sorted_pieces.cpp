@@ -8,7 +8,7 @@ namespace deephinge::learn {
 
 void for_each_sorted_piece(std::vector<data::Table> own, const rules::Predicate& predicate,
                            const data::Symbols& symbols, std::size_t rows, mpi::Group& group,
-                           const std::function<void(std::span<const data::Table>)>& take) {
+                           const std::function<void(std::span<data::Table>)>& take) {
   for (auto& table : own) table = data::sorted(table, predicate.types, symbols);
   if (group.size() == 1) return take(own);
 

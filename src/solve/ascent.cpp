@@ -52,7 +52,7 @@ Ascent::Ascent(State& state, const Component& component, double typical_weight) 
 void Ascent::measure_stiffness(double typical_weight) {
   const Layout& layout = *state_.layout;
   for_indices(component_.variables, [&](std::uint32_t j) { state_.proximals[j].stiffness = 2 * typical_weight; });
-  sum_rounds(layout, component_, [&](std::uint32_t tile) {
+  for_rounds(layout, component_, [&](std::uint32_t tile) {
     const Range rows = layout.tiles[tile];
     for (std::uint32_t row = rows.begin; row < std::min(rows.end, component_.soft.end); ++row) {
       const double weight = std::min(std::abs(state_.cost(row).weight), 4 * typical_weight);
@@ -60,7 +60,6 @@ void Ascent::measure_stiffness(double typical_weight) {
         state_.proximals[layout.columns[k]].stiffness += weight * layout.coefficients[k] * layout.coefficients[k];
       });
     }
-    return 0.0;
   });
 }
 

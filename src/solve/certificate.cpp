@@ -112,13 +112,12 @@ void prune(Combination& combination, Range hard, std::span<const double> directi
 void gather_forces(State& state, const Component& component) {
   const Layout& layout = *state.layout;
   std::ranges::fill(part(state.forces, component.variables), 0.0);
-  sum_rounds(layout, component, [&](std::uint32_t tile) {
+  for_rounds(layout, component, [&](std::uint32_t tile) {
     for (std::uint32_t row = layout.tiles[tile].begin; row < layout.tiles[tile].end; ++row) {
       const double multiplier = state.multipliers[row];
       for_terms(layout.terms(row),
                 [&](std::uint32_t k) { state.forces[layout.columns[k]] += multiplier * layout.coefficients[k]; });
     }
-    return 0.0;
   });
 }
 

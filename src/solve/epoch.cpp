@@ -79,7 +79,7 @@ void Epoch::rebalance(State& state, const Component& component) {
   const Range variables = component.variables;
   // Squared distances, in units of energy. The rows' is that of their forces, each by itself.
   std::vector<double> row_travels(variables.size());
-  sum_rounds(layout, component, [&](std::uint32_t tile) {
+  for_rounds(layout, component, [&](std::uint32_t tile) {
     for (const Track& track : rows_[tile - component.tiles.begin]) {
       const std::uint32_t row = track.index;
       const double offset = state.multipliers[row] - track.origin;
@@ -87,7 +87,6 @@ void Epoch::rebalance(State& state, const Component& component) {
         row_travels[layout.columns[k] - variables.begin] += square(offset * layout.coefficients[k]);
       });
     }
-    return 0.0;
   });
   const auto row_travel = [&](std::uint32_t j) {
     return row_travels[j - variables.begin] * state.responses[j].compliance;

@@ -95,13 +95,18 @@ auto sum_tiles(const Component& component, const Body& body) {
   return sum;
 }
 
-/// The same for a body that returns nothing.
+/// Lets a body that returns nothing be summed.
+template <class Body>
+auto giving_zero(const Body& body) {
+  return [&body](std::uint32_t tile) {
+    body(tile);
+    return 0.0;
+  };
+}
+
 template <class Body>
 void for_tiles(const Component& component, const Body& body) {
-  sum_tiles(component, [&](std::uint32_t tile) {
-    body(tile);
-    return 0;
-  });
+  sum_tiles(component, giving_zero(body));
 }
 
 /// As `sum_tiles`, for a body that writes to its rows' variables, so that only the tiles of one round run at once.
@@ -113,6 +118,11 @@ double sum_rounds(const Layout& layout, const Component& component, const Body& 
     sum += sum_tasks(layout.rounds[round], body);
   }
   return sum;
+}
+
+template <class Body>
+void for_rounds(const Layout& layout, const Component& component, const Body& body) {
+  sum_rounds(layout, component, giving_zero(body));
 }
 
 }  // namespace deephinge::solve

@@ -17,6 +17,6 @@ inline constexpr std::size_t kOnePiece = SIZE_MAX;
 /// argument that it has.
 void for_each_sorted_piece(std::vector<data::Table> own, const rules::Predicate& predicate,
                            const data::Symbols& symbols, std::size_t rows, mpi::Group& group,
-                           const std::function<void(std::span<const data::Table>)>& take);
+                           const std::function<void(std::span<data::Table>)>& take);
 
 }  // namespace deephinge::learn
