@@ -24,17 +24,18 @@ struct Strip {
 };
 
 /// Adds scalar(i) times the vector at address(j) to each sums[i][j].
-template <std::size_t Scalars, std::size_t Vectors, class Scalar, class Address>
-HWY_INLINE void add_outer_product(Vector (&sums)[Scalars][Vectors], const Scalar& scalar, const Address& address) {
-  Vector factors[Vectors];
-  for (std::size_t j = 0; j < Vectors; ++j) factors[j] = load(address(j));
-  for_each_cell(sums, [&](Vector& sum, std::size_t i, std::size_t j)
-                          HWY_ATTR { sum = hn::MulAdd(splat(scalar(i)), factors[j], sum); });
+template <class Tag, std::size_t Scalars, std::size_t Vectors, class Scalar, class Address>
+HWY_INLINE void add_outer_product(Tag tag, hn::Vec<Tag> (&sums)[Scalars][Vectors], const Scalar& scalar,
+                                  const Address& address) {
+  hn::Vec<Tag> factors[Vectors];
+  for (std::size_t j = 0; j < Vectors; ++j) factors[j] = hn::LoadU(tag, address(j));
+  for_each_cell(sums, [&](auto& sum, std::size_t i, std::size_t j)
+                          HWY_ATTR { sum = hn::MulAdd(hn::Set(tag, scalar(i)), factors[j], sum); });
 }
 
 /// Takes as many whole tiles as there are from the top of the strip.
-template <std::size_t Rows, std::size_t Vectors>
-HWY_NOINLINE HWY_FLATTEN void multiply_strip(const Product& block, Strip& strip) {
+template <std::size_t Rows, std::size_t Vectors, class Tag>
+HWY_NOINLINE HWY_FLATTEN void multiply_tiles(Tag tag, const Product& block, Strip& strip) {
   const std::size_t* rows = &block.rows[strip.first_row];
   const std::size_t* const end = rows + (strip.end_row - strip.first_row) / Rows * Rows;
   ConstMatrix start = block.start.from(strip.first_row, strip.column);
@@ -42,42 +43,48 @@ HWY_NOINLINE HWY_FLATTEN void multiply_strip(const Product& block, Strip& strip)
   strip.first_row += end - rows;
   while (rows != end) {
     const float* lines[Rows];
-    Vector sums[Rows][Vectors];
+    hn::Vec<Tag> sums[Rows][Vectors];
     HWY_UNROLL(8)
     for (std::size_t i = 0; i < Rows; ++i, start.data += start.pitch) {
       lines[i] = opaque(block.left + *rows++);
-      for (std::size_t j = 0; j < Vectors; ++j) sums[i][j] = load(start.data + j * lanes);
+      for (std::size_t j = 0; j < Vectors; ++j) sums[i][j] = hn::LoadU(tag, start.data + j * lanes);
     }
     const float* factors = strip.right;
     for (const std::size_t offset : block.depth) {
       add_outer_product(
-          sums, [&](std::size_t i) { return lines[i][offset]; }, [&](std::size_t j) { return factors + j * lanes; });
+          tag, sums, [&](std::size_t i) { return lines[i][offset]; },
+          [&](std::size_t j) { return factors + j * lanes; });
       factors += block.right.pitch;
     }
     HWY_UNROLL(8)
     for (std::size_t i = 0; i < Rows; ++i, result.data += result.pitch) {
-      for (std::size_t j = 0; j < Vectors; ++j) store(sums[i][j], result.data + j * lanes);
+      for (std::size_t j = 0; j < Vectors; ++j) hn::StoreU(sums[i][j], tag, result.data + j * lanes);
     }
+  }
+}
+
+template <std::size_t Vectors, class Tag>
+HWY_INLINE void multiply_strip(Tag tag, const Product& block, Strip strip) {
+  while (strip.first_row < strip.end_row) {
+    with_constant<tile_rows(Vectors)>(strip.end_row - strip.first_row, [&](auto height) HWY_ATTR {
+      multiply_tiles<height, Vectors>(tag, block, strip);
+    });
   }
 }
 
 /// The strip of `right` at a column starts column · strip_scale values in.
 void multiply_block(const Product& block, std::size_t strip_scale, std::size_t width) {
+  const std::size_t rows = block.rows.size();
+  if (2 * block.columns <= lanes) return multiply_strip<1>(half_floats, block, {0, rows, 0, block.right.data});
   // A band of the left matrix stays in the first-level cache while the strips pass over it. Bands are of like
   // height, since a tile of one or two rows waits on its own sums.
-  const std::size_t rows = block.rows.size();
   const std::size_t bands = block.columns <= width ? 1 : divide_up(rows, tile_rows(tile_vectors));
   for (std::size_t band = 0; band < bands; ++band) {
     for (std::size_t column = 0; column < block.columns; column += width) {
-      Strip strip{rows * band / bands, rows * (band + 1) / bands, column, block.right.data + column * strip_scale};
-      with_constant<widest_tile>(divide_up(std::min(width, block.columns - column), lanes), [&](auto count) HWY_ATTR {
-        constexpr std::size_t vectors = decltype(count)::value;
-        while (strip.first_row < strip.end_row) {
-          with_constant<tile_rows(vectors)>(strip.end_row - strip.first_row, [&](auto height) HWY_ATTR {
-            multiply_strip<decltype(height)::value, vectors>(block, strip);
-          });
-        }
-      });
+      const Strip strip{rows * band / bands, rows * (band + 1) / bands, column,
+                        block.right.data + column * strip_scale};
+      with_constant<widest_tile>(divide_up(std::min(width, block.columns - column), lanes),
+                                 [&](auto vectors) HWY_ATTR { multiply_strip<vectors>(floats, block, strip); });
     }
   }
 }

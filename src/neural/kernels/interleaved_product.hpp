@@ -17,7 +17,8 @@ HWY_NOINLINE HWY_FLATTEN void multiply_interleaved_strip(const Product& given, S
     const float* factors = strip.right;
     for (const std::size_t offset : product.depth) {
       add_outer_product(
-          sums, [&](std::size_t i) { return factors[i]; }, [&](std::size_t j) { return lines[j] + offset * lanes; });
+          floats, sums, [&](std::size_t i) { return factors[i]; },
+          [&](std::size_t j) { return lines[j] + offset * lanes; });
       factors += product.right.pitch;
     }
     for_each_cell(sums, [&](Vector sum, std::size_t i, std::size_t j)

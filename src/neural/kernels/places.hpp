@@ -30,8 +30,7 @@ HWY_INLINE void for_each_tile(const Places& places, const Body& body) {
                                 [&](auto lines) HWY_ATTR { body(tag, lines, vectors, line, column); });
     }
   };
-  constexpr hn::CappedTag<float, divide_up(lanes, 2)> half;
-  if (places.width < lanes) return take_lines(half, std::integral_constant<std::size_t, 1>(), 0);
+  if (places.width < lanes) return take_lines(half_floats, std::integral_constant<std::size_t, 1>(), 0);
   for (std::size_t column = 0; column < places.width; column += place_width * lanes) {
     with_constant<place_width>((places.width - column) / lanes,
                                [&](auto vectors) HWY_ATTR { take_lines(floats, vectors, column); });

@@ -11,6 +11,9 @@ using Vector = hn::Vec<Floats>;
 constexpr Floats floats;
 constexpr Integers integers;
 constexpr std::size_t lanes = hn::MaxLanes(floats);
+/// For what would not fill more. Some processors take a whole vector in two steps, and half of one crosses fewer cache
+/// lines.
+constexpr hn::CappedTag<float, divide_up(lanes, 2)> half_floats;
 
 HWY_INLINE Vector load(const float* from) { return hn::LoadU(floats, from); }
 HWY_INLINE void store(Vector vector, float* to) { hn::StoreU(vector, floats, to); }
