@@ -49,36 +49,35 @@ void BatchGradient::choose_blocks(std::uint64_t step) {
       Random(derive_key(key, slices[i].number)).shuffle(std::span(orders_[i]));
     }
   }
-  blocks_.clear();
-  for (std::size_t i = 0; i < slices.size(); ++i) blocks_.push_back(slices[i].block(orders_[i], step % steps));
+  members_.clear();
+  for (std::size_t i = 0; i < slices.size(); ++i) members_.push_back(slices[i].block(orders_[i], step % steps));
   if (!networks_.whole_batch()) return;
   whole_batch_.clear();
-  for (const Members members : blocks_) std::ranges::copy(members, std::back_inserter(whole_batch_));
-  blocks_.assign(1, whole_batch_);
+  for (const Members members : members_) std::ranges::copy(members, std::back_inserter(whole_batch_));
+  members_.assign(1, whole_batch_);
 }
 
-/// Runs grow shorter towards the end of the batch, so that the threads finish together.
-void BatchGradient::choose_runs() {
-  const auto threads = static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
-  const std::size_t most_rows = networks_.joined_rows();
-  runs_.clear();
-  for (std::span<const Members> rest = blocks_; !rest.empty();) {
-    std::size_t length = 1;
-    std::size_t rows = count_entities(shard_, rest.front());
-    for (; most_rows > 0 && length * (2 * threads - 1) < rest.size(); ++length) {
-      rows += count_entities(shard_, rest[length]);
-      if (rows > most_rows) break;
+/// Bundles grow smaller towards the end of the batch, so that the threads finish together.
+void BatchGradient::choose_bundles() {
+  const auto shares = static_cast<std::size_t>(2 * tbb::this_task_arena::max_concurrency() - 1);
+  const JoinLimits limits = networks_.join_limits();
+  bundles_.clear();
+  for (std::span<const Members> rest = members_; !rest.empty(); rest = rest.subspan(bundles_.back().size())) {
+    const std::size_t most = std::min(limits.blocks, (rest.size() + shares - 1) / shares);
+    std::size_t count = 0;
+    for (std::size_t entities = 0; count < most; ++count) {
+      entities += count_entities(shard_, rest[count]);
+      if (entities > limits.entities) break;
     }
-    runs_.push_back(rest.first(length));
-    rest = rest.subspan(length);
+    bundles_.push_back(rest.first(std::max<std::size_t>(count, 1)));
   }
 }
 
-/// Calls `work` with the number of each run. The threads take them in order.
+/// Calls `work` with the number of each bundle. The threads take them in order.
 template <class Work>
-void BatchGradient::for_each_run(const Work& work) {
+void BatchGradient::for_each_bundle(const Work& work) {
   std::atomic<std::size_t> next = 0;
-  for_each_index(runs_.size(), [&](std::size_t) { work(next++); });
+  for_each_index(bundles_.size(), [&](std::size_t) { work(next++); });
 }
 
 Tally& BatchGradient::compute(TrainingState& state, Seconds& seconds) {
@@ -89,11 +88,11 @@ Tally& BatchGradient::compute(TrainingState& state, Seconds& seconds) {
     }
   }
   choose_blocks(state.step);
-  choose_runs();
+  choose_bundles();
   if (!shard_.spanning.rows.empty() && loss_.fixed_energy != 0) {
     run_in_stages(state);
   } else {
-    for_each_run([&](std::size_t number) {
+    for_each_bundle([&](std::size_t number) {
       Block& block = thread_blocks_.local();
       forward(block, number, state);
       solve(block, state);
@@ -106,13 +105,13 @@ Tally& BatchGradient::compute(TrainingState& state, Seconds& seconds) {
 
 /// Rows that span examples need every block's outputs before any block can go backward.
 void BatchGradient::run_in_stages(TrainingState& state) {
-  held_blocks_.resize(runs_.size());
-  for_each_run([&](std::size_t number) {
+  held_blocks_.resize(bundles_.size());
+  for_each_bundle([&](std::size_t number) {
     forward(held_blocks_[number], number, state);
     solve(held_blocks_[number], state);
   });
   add_spanning_rows(state.parameters);
-  for_each_run([&](std::size_t number) { backward(held_blocks_[number], state); });
+  for_each_bundle([&](std::size_t number) { backward(held_blocks_[number], state); });
 }
 
 void BatchGradient::forward(Block& block, std::size_t number, const TrainingState& state) {
@@ -123,7 +122,7 @@ void BatchGradient::forward(Block& block, std::size_t number, const TrainingStat
     noise = {derive_key(derive_key(settings_.seed, kNoise), state.step), static_cast<float>(network.gumbel),
              network.warp};
   }
-  block.forward(shard_, networks_, state.parameters.network, runs_[number], noise);
+  block.forward(shard_, networks_, state.parameters.network, bundles_[number], noise);
   workers_.local().network_seconds += clock.seconds();
 }
 

@@ -36,9 +36,9 @@ class BatchGradient {
   };
 
   void choose_blocks(std::uint64_t step);
-  void choose_runs();
+  void choose_bundles();
   template <class Work>
-  void for_each_run(const Work& work);
+  void for_each_bundle(const Work& work);
   void run_in_stages(TrainingState& state);
   void forward(Block& block, std::size_t number, const TrainingState& state);
   void solve(Block& block, TrainingState& state);
@@ -57,8 +57,8 @@ class BatchGradient {
   std::optional<std::uint64_t> shuffled_epoch_;
   std::vector<std::vector<std::uint32_t>> orders_;  ///< Of each slice's members in that epoch.
   std::vector<std::uint32_t> whole_batch_;
-  std::vector<Members> blocks_;
-  std::vector<std::span<const Members>> runs_;  ///< Of blocks that go through the networks together.
+  std::vector<Members> members_;                   ///< Of each of this step's blocks.
+  std::vector<std::span<const Members>> bundles_;  ///< Of blocks that go through the networks together.
 
   tbb::enumerable_thread_specific<Worker> workers_;
   tbb::enumerable_thread_specific<Block> thread_blocks_;

@@ -1,6 +1,7 @@
 #include "deephinge/learn/networks.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "deephinge/base/hash.hpp"
 #include "deephinge/base/random.hpp"
@@ -44,6 +45,7 @@ class NativeNetwork final : public Network {
 }  // namespace
 
 bool Network::add_gradients(std::span<const float> parameters, Pass& pass, std::span<std::int64_t> sum) {
+  if (pass.ends.size() > 1) throw std::logic_error("a network that joins calls must override add_gradients");
   thread_local std::vector<float> gradient;
   gradient.resize(descended_count());
   backward(parameters, pass, gradient);
@@ -83,10 +85,15 @@ std::size_t Networks::rows_per_call() const {
   return most;
 }
 
-std::size_t Networks::joined_rows() const {
-  const auto parts = [](const NamedNetwork& named) { return named.network->parts_per_call(); };
-  const std::size_t least = networks_.empty() ? 1 : parts(*std::ranges::min_element(networks_, {}, parts));
-  return least > 1 ? least * rows_per_call() : 0;
+JoinLimits Networks::join_limits() const {
+  if (networks_.empty()) return {};
+  JoinLimits limits{SIZE_MAX, SIZE_MAX};
+  for (const auto& named : networks_) {
+    const std::size_t parts = named.network->parts_per_call();
+    limits.blocks = std::min(limits.blocks, parts);
+    limits.entities = std::min(limits.entities, parts * named.network->rows_per_call().value_or(0));
+  }
+  return limits;
 }
 
 std::vector<float> Networks::initial_parameters(std::uint64_t seed) const {

@@ -12,8 +12,37 @@ Product patch_product(const Stage& stage, ConstMatrix weights) {
           .start = {weights[stage.fan_in], 0}};
 }
 
+struct Range {
+  std::size_t first;
+  std::size_t count;
+};
+
+/// The lines of a window's padded input that some lines of its output read.
+Range lines_under(const Window& window, Range lines) {
+  return {lines.first * window.stride, (lines.count - 1) * window.stride + window.kernel};
+}
+
+/// The values of an image that some lines of the stage's output hold while they are computed.
+std::size_t band_values(const Stage& stage, Range lines) {
+  const Range summed = stage.pool ? lines_under(*stage.pool, lines) : lines;
+  return lines_under(stage.window, summed).count * stage.window.line_pitch() +
+         summed.count * stage.window.output.width * stage.output.channels;
+}
+
+/// The lines of the output that are computed at a time, so that the values of all lanes stay in the cache.
+std::size_t band_lines(const Stage& stage) {
+  constexpr std::size_t cached_values = 6144;
+  const std::size_t height = stage.output.height;
+  // Neighbouring bands both compute the lines in which a pool's windows overlap.
+  const std::size_t least = stage.pool ? 8 * ((stage.pool->kernel - 1) / stage.pool->stride) : 0;
+  const std::size_t bands = divide_up(band_values(stage, {0, height}), cached_values);
+  return std::min(height, std::max(least, divide_up(height, bands)));
+}
+
 /// How many rows, from the first, take less time with an image in each lane.
 std::size_t rows_to_interleave(const Stage& stage, const Pass& pass) {
+  constexpr std::size_t most_band_values = 1 << 16;
+  if (band_values(stage, {0, band_lines(stage)}) > most_band_values) return 0;
   // Times are in multiply-adds of a vector. One that fills a row by itself takes a load each time.
   constexpr double lone_vector = 1.4;
   constexpr std::size_t transposing = 6;
@@ -27,16 +56,6 @@ std::size_t rows_to_interleave(const Stage& stage, const Pass& pass) {
   const auto least = static_cast<std::size_t>(static_cast<double>(by_images) / one_image) + 1;
   if (least > lanes) return 0;
   return pass.rows % lanes >= least ? pass.rows : pass.rows / lanes * lanes;
-}
-
-struct Range {
-  std::size_t first;
-  std::size_t count;
-};
-
-/// The lines of a window's padded input that some lines of its output read.
-Range lines_under(const Window& window, Range lines) {
-  return {lines.first * window.stride, (lines.count - 1) * window.stride + window.kernel};
 }
 
 /// Some lines of the padded images, with a vector for each value.
@@ -86,12 +105,8 @@ void forward_band(const Stage& stage, const Pass& pass, Range images, Range line
 }
 
 void forward_by_images(const Stage& stage, const Pass& pass, Range images) {
-  constexpr std::size_t band_values = 6144;  // Of an image, so that those of all lanes stay in the second-level cache.
-  const std::size_t values = stage.window.padded.size() + stage.window.origins.size() * stage.output.channels;
   const std::size_t height = stage.output.height;
-  // Neighbouring bands both compute the lines in which a pool's windows overlap.
-  const std::size_t least_lines = stage.pool ? 8 * ((stage.pool->kernel - 1) / stage.pool->stride) : 0;
-  const std::size_t step = std::max(least_lines, divide_up(height, divide_up(values, band_values)));
+  const std::size_t step = band_lines(stage);
   for (std::size_t first = 0; first < height; first += step) {
     forward_band(stage, pass, images, {first, std::min(step, height - first)});
   }

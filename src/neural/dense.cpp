@@ -61,7 +61,9 @@ void dense_input_gradient(const Stage& stage, const Pass& pass, const Gradients&
   constexpr std::size_t least_rows = 3;  // Fewer do not repay transposing the weights.
   const std::size_t units = stage.output.channels;
   const ConstMatrix weights = pass.stored_weights(stage);
-  if (pass.rows >= least_rows) {
+  std::size_t most_rows = 0;
+  for_each_part(pass, ends, [&](const Pass& part) { most_rows = std::max(most_rows, part.rows); });
+  if (most_rows >= least_rows) {
     multiply({.left = gradients.output.data,
               .rows = pass.steps(0, pass.rows, gradients.output.pitch),
               .depth = pass.steps(1, units, 1),

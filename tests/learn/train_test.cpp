@@ -89,6 +89,20 @@ TEST(Training, GivesTheSameBitsWhetherOrNotAThreadJoinsBlocks) {
   }
 }
 
+TEST(Networks, JoinNoMoreThanEachOfThemAllows) {
+  const auto dense = [](std::size_t inputs) {
+    return neural::Network({{{.kind = neural::LayerSpec::Kind::dense, .size = 3}}}, {inputs, 1, 1});
+  };
+  Networks networks;
+  EXPECT_EQ(networks.join_limits().blocks, 1);
+  networks.attach(PredicateId{0}, "sparse", native_network(dense(1000), 0.01));
+  EXPECT_EQ(networks.join_limits().entities, 8 * 1024);
+  // Two calls of 128 rows fill 2^23 values.
+  networks.attach(PredicateId{1}, "wide", native_network(dense(30'000)));
+  EXPECT_EQ(networks.join_limits().blocks, 2);
+  EXPECT_EQ(networks.join_limits().entities, 2 * 128);
+}
+
 TrainingState train_with_bad_labels(SmallTask& task) { return task.train({.epochs = 2, .batch = 16}, task.parameters); }
 
 SmallTask task_with_bad_labels(std::size_t examples) {

@@ -20,7 +20,7 @@ struct Pass {
   std::vector<std::uint64_t> keys;  ///< Of each row's random draws.
   std::vector<float> outputs;       ///< For each row, its classes.
   std::vector<float> output_gradient;
-  std::vector<std::size_t> ends;  ///< Of the parts of the rows whose gradients are rounded separately.
+  std::vector<std::size_t> ends;  ///< Where each of the calls that it joins ends, among the rows.
   neural::Tape tape;
 };
 
@@ -46,15 +46,15 @@ class Network {
   /// The rows in a call that give full speed, with calls from any threads at once. Nothing for a network that must get
   /// a rank's whole batch in one call for each predicate, on the thread that trains.
   virtual std::optional<std::size_t> rows_per_call() const = 0;
-  /// A thread that has several such calls to make may join this many, as the parts of one.
+  /// A thread that has several such calls to make may join this many, as the parts of one. Above 1, it takes an
+  /// `add_gradients` of its own.
   virtual std::size_t parts_per_call() const { return 1; }
 
   virtual void forward(std::span<const float> parameters, const data::Features& features, const neural::Noise& noise,
                        Pass& pass) = 0;
   /// Overwrites `gradient`, which is that of the descended parameters, with the sum over the pass's rows.
   virtual void backward(std::span<const float> parameters, Pass& pass, std::span<float> gradient) = 0;
-  /// Adds the gradient of each of the pass's parts to an exact sum, and returns what `neural::accumulate` does. Only a
-  /// network that joins calls need override it.
+  /// Adds the gradient of each of the pass's parts to an exact sum, and returns what `neural::accumulate` does.
   [[nodiscard]] virtual bool add_gradients(std::span<const float> parameters, Pass& pass, std::span<std::int64_t> sum);
 
   /// The optimiser moves this many parameters, the first.
@@ -91,6 +91,12 @@ struct NamedNetwork {
   }
 };
 
+/// On the blocks of a batch that go through the networks together.
+struct JoinLimits {
+  std::size_t blocks = 1;
+  std::size_t entities = 0;
+};
+
 class Networks {
  public:
   /// Gives a predicate the network of this name. `network` is kept only if the name is new.
@@ -106,8 +112,8 @@ class Networks {
   bool whole_batch() const;
   /// The most rows that any network wants in a call.
   std::size_t rows_per_call() const;
-  /// The most entities that several blocks may have if they share their calls.
-  std::size_t joined_rows() const;
+  /// What all the networks allow.
+  JoinLimits join_limits() const;
 
   std::vector<float> initial_parameters(std::uint64_t seed) const;
 

@@ -36,8 +36,8 @@ void multiply_interleaved(const Product& product) {
     for (std::size_t number = 0; number < strips; ++number) {
       const std::size_t column = product.columns * number / strips;
       with_constant<most_columns>(product.columns * (number + 1) / strips - column, [&](auto columns) HWY_ATTR {
-        multiply_interleaved_strip<decltype(columns)::value>(
-            product, {first, std::min(first + step, rows), column, product.right.data + column});
+        multiply_interleaved_strip<columns>(product,
+                                            {first, std::min(first + step, rows), column, product.right.data + column});
       });
     }
   }

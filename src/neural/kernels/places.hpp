@@ -4,7 +4,7 @@ namespace deephinge::neural::HWY_NAMESPACE {
 
 // The part of a place that is worked on at a time: its sums must fit the registers.
 constexpr std::size_t place_vectors = 12;
-constexpr std::size_t place_width = 8;
+constexpr std::size_t place_line_vectors = 8;
 constexpr std::size_t place_lines = 5;
 
 /// Calls visit(number, weight, offset) for each place whose weight is not zero, in the order of for_each_bit.
@@ -31,9 +31,9 @@ HWY_INLINE void for_each_tile(const Places& places, const Body& body) {
     }
   };
   if (places.width < lanes) return take_lines(half_floats, std::integral_constant<std::size_t, 1>(), 0);
-  for (std::size_t column = 0; column < places.width; column += place_width * lanes) {
-    with_constant<place_width>((places.width - column) / lanes,
-                               [&](auto vectors) HWY_ATTR { take_lines(floats, vectors, column); });
+  for (std::size_t column = 0; column < places.width; column += place_line_vectors * lanes) {
+    with_constant<place_line_vectors>((places.width - column) / lanes,
+                                      [&](auto vectors) HWY_ATTR { take_lines(floats, vectors, column); });
   }
 }
 

@@ -72,9 +72,8 @@ void multiply_skipping(const Product& product, ProductScratch& scratch) {
   const bool packs = product.transposed || (rows > 4 && product.right.pitch > width);
   for_each_block(product, block_depth, width, [&](Product block, std::size_t number) HWY_ATTR {
     if (packs) block.right = pack_strips(block, width, scratch.packed);
-    with_constant<block_vectors>(divide_up(block.columns, lanes), [&](auto vectors) HWY_ATTR {
-      multiply_nonzeros<decltype(vectors)::value>(block, masks[number]);
-    });
+    with_constant<block_vectors>(divide_up(block.columns, lanes),
+                                 [&](auto vectors) HWY_ATTR { multiply_nonzeros<vectors>(block, masks[number]); });
   });
 }
 

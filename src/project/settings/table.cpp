@@ -90,7 +90,7 @@ std::vector<Setting> make_table() {
      "Passes over the training examples. PSL's `gradientdescent.numsteps` gives that number plus 2, as PSL runs.", "", "502"},
     {training, "batch", number(MEMBER(training.batch)), "Examples in a step, over all ranks; 0 is all of them.", "", "0"},
     {training, "block", number(MEMBER(training.block)),
-     "Examples that one thread takes at a time; 0 chooses enough to fill a call of the network."},
+     "The fewest examples that one thread takes at a time; 0 chooses enough to fill a call of the network."},
     {training, "seed", number(MEMBER(training.seed)), "Decides the first parameters, the batches and all noise."},
     {training, "reduction", choice(MEMBER(training.reduction), {"mean", "sum"}),
      "How the losses of a batch's examples combine.", "", "sum"},
