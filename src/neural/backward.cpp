@@ -64,8 +64,10 @@ void run_backward(const Plan& plan, const Pass& pass, std::span<const float> out
               destination.floats.size() + destination.sum.size() == plan.parameter_count,
           "backward needs parameter_count() parameters and gradients");
   require(output_gradient.size() == pass.rows * shape.size(), "backward needs a gradient for each output");
-  if (pass.rows == 0 || plan.parameter_count == 0)
-    return std::fill(destination.floats.begin(), destination.floats.end(), 0.0F);
+  if (pass.rows == 0 || plan.parameter_count == 0) {
+    std::ranges::fill(destination.floats, 0.0F);
+    return;
+  }
 
   const FlushDenormals flush;
   Matrix flow = reserve_matrix(pass.workspace.gradients[0], pass.rows, shape.size());

@@ -89,8 +89,9 @@ struct Pass {
   /// Transposes each row, read as a matrix of `height` by `width`.
   void transpose_each_row(ConstMatrix from, std::size_t height, std::size_t width, Matrix to) const {
     if (height == 1 || width == 1) return copy_matrix(from, rows, height * width, to);
-    for (std::size_t row = 0; row < rows; ++row)
+    for (std::size_t row = 0; row < rows; ++row) {
       kernels.transpose({from[row], width}, height, width, {to[row], height});
+    }
   }
 };
 

@@ -73,8 +73,9 @@ INSTANTIATE_TEST_SUITE_P(
 
 TEST(Training, GivesTheSameBitsWhetherOrNotAThreadJoinsBlocks) {
   // The second model's last rule spans examples, so that all blocks go forward before any goes backward.
-  for (const std::string rules : {"", "\n9: Net(+I, C) / |I| = 0.1 ^2"}) {
-    SmallTask task(kPairRules + "1: Net(I, C) = Class(I, C) ^2" + rules, 50);
+  const std::string plain = kPairRules + "1: Net(I, C) = Class(I, C) ^2\n";
+  for (const std::string& rules : {plain, plain + "9: Net(+I, C) / |I| = 0.1 ^2"}) {
+    SmallTask task(rules, 50);
     const auto on_threads = [&](int threads, std::size_t block) {
       const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
       return tbb::task_arena(threads).execute(
