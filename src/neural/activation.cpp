@@ -17,9 +17,9 @@ void drop_values(const Stage& stage, const Pass& pass, Matrix values) {
 void drop_entries(const Stage& stage, const Pass& pass) {
   Recording& sparse = pass.recording;
   for (std::size_t row = 0; row < pass.rows; ++row) {
-    const std::size_t start = sparse.starts[row];
+    const std::size_t start = pass.first_entry(row);
     pass.kernels.dropout(stage.rate, pass.key(row, Draw::dropout, stage.number), sparse.columns.data() + start,
-                         {sparse.values.data() + start, sparse.starts[row + 1] - start});
+                         {sparse.values.data() + start, pass.first_entry(row + 1) - start});
   }
 }
 

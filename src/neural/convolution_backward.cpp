@@ -24,7 +24,7 @@ class ConvolutionBackward {
     std::fill_n(weight_gradient_.data, (stage_.fan_in + 1) * weight_gradient_.pitch, 0.0F);
     if (gradients_.input.data) filters_ = make_filters();
     if (stage_.pool) filter_gradients_ = zero_filters(pass_.workspace.transposed_gradient);
-    for_each_group(stage_, pass_, 0, [this](const Group& group) { add_group(group); });
+    for_each_group(stage_, pass_, [this](const Group& group) { add_group(group); });
     if (!stage_.pool) return;
     for (std::size_t y = 0; y < stage_.window.kernel; ++y) {
       pass_.kernels.transpose(filter_gradients_.from(0, y * line_pitch_), channels_, line_,

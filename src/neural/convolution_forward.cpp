@@ -12,19 +12,20 @@ Product patch_product(const Stage& stage, ConstMatrix weights) {
           .start = {weights[stage.fan_in], 0}};
 }
 
-struct Range {
+/// Consecutive lines of an image.
+struct Lines {
   std::size_t first;
   std::size_t count;
 };
 
 /// The lines of a window's padded input that some lines of its output read.
-Range lines_under(const Window& window, Range lines) {
+Lines lines_under(const Window& window, Lines lines) {
   return {lines.first * window.stride, (lines.count - 1) * window.stride + window.kernel};
 }
 
 /// The values of an image that some lines of the stage's output hold while they are computed.
-std::size_t band_values(const Stage& stage, Range lines) {
-  const Range summed = stage.pool ? lines_under(*stage.pool, lines) : lines;
+std::size_t band_values(const Stage& stage, Lines lines) {
+  const Lines summed = stage.pool ? lines_under(*stage.pool, lines) : lines;
   return lines_under(stage.window, summed).count * stage.window.line_pitch() +
          summed.count * stage.window.output.width * stage.output.channels;
 }
@@ -59,7 +60,7 @@ std::size_t rows_to_interleave(const Stage& stage, const Pass& pass) {
 }
 
 /// Some lines of the padded images, with a vector for each value.
-const float* interleave(const Stage& stage, const Pass& pass, Range images, Range lines) {
+const float* interleave(const Stage& stage, const Pass& pass, Lines lines) {
   const Window& window = stage.window;
   const std::size_t lanes = pass.kernels.lanes;
   const std::size_t size = lines.count * window.line_pitch() * lanes;
@@ -70,20 +71,20 @@ const float* interleave(const Stage& stage, const Pass& pass, Range images, Rang
   const std::size_t step = window.padding > 0 ? 1 : lines.count;
   for (std::size_t y = std::max(lines.first, window.padding); y < end; y += step) {
     const std::size_t place = (y - lines.first) * window.line_pitch() + window.padding * window.input.channels;
-    pass.kernels.transpose(pass.input(stage).from(images.first, (y - window.padding) * line), images.count, step * line,
+    pass.kernels.transpose(pass.input(stage).from(0, (y - window.padding) * line), pass.rows, step * line,
                            band.from(place));
   }
   return band.data;
 }
 
 /// Some lines of the stage's output.
-void forward_band(const Stage& stage, const Pass& pass, Range images, Range lines) {
+void forward_band(const Stage& stage, const Pass& pass, Lines lines) {
   const std::size_t lanes = pass.kernels.lanes;
   const std::size_t width = stage.window.output.width;
   const std::size_t pixel = stage.output.channels * lanes;
-  const Range summed = stage.pool ? lines_under(*stage.pool, lines) : lines;
+  const Lines summed = stage.pool ? lines_under(*stage.pool, lines) : lines;
   Product product = patch_product(stage, pass.stored_weights(stage));
-  product.left = interleave(stage, pass, images, lines_under(stage.window, summed));
+  product.left = interleave(stage, pass, lines_under(stage.window, summed));
   product.rows = Offsets(stage.patches).first(summed.count * width);
   product.result = {pass.workspace.outputs.reserve(product.rows.size() * pixel), pixel};
   pass.kernels.multiply_interleaved(product);
@@ -97,28 +98,28 @@ void forward_band(const Stage& stage, const Pass& pass, Range images, Range line
     outputs = pass.workspace.terms.reserve(values * lanes);
     std::uint32_t* winners = pass.workspace.indices.reserve(values * lanes);
     pass.kernels.max_pool(windows, product.result, &stage.patches[summed.first * width], outputs, winners);
-    pass.kernels.transpose_indices({winners, lanes}, values, images.count,
-                                   pass.winners(stage).from(images.first, lines.first * line));
+    pass.kernels.transpose_indices({winners, lanes}, values, pass.rows,
+                                   pass.winners(stage).from(0, lines.first * line));
   }
-  pass.kernels.transpose({outputs, lanes}, values, images.count,
-                         pass.output(stage).from(images.first, lines.first * line));
+  pass.kernels.transpose({outputs, lanes}, values, pass.rows, pass.output(stage).from(0, lines.first * line));
 }
 
-void forward_by_images(const Stage& stage, const Pass& pass, Range images) {
+/// For a pass of no more rows than lanes.
+void forward_by_images(const Stage& stage, const Pass& pass) {
   const std::size_t height = stage.output.height;
   const std::size_t step = band_lines(stage);
   for (std::size_t first = 0; first < height; first += step) {
-    forward_band(stage, pass, images, {first, std::min(step, height - first)});
+    forward_band(stage, pass, {first, std::min(step, height - first)});
   }
 }
 
-void forward_by_channels(const Stage& stage, const Pass& pass, std::size_t first) {
+void forward_by_channels(const Stage& stage, const Pass& pass) {
   Product product = patch_product(stage, pass.weights(stage));
   const Matrix output = pass.output(stage);
   const std::size_t channels = stage.output.channels;
   const std::size_t pitch = product.right.pitch;
   const std::size_t area = stage.window.origins.size();
-  for_each_group(stage, pass, first, [&](const Group& group) {
+  for_each_group(stage, pass, [&](const Group& group) {
     const bool in_place = group.count == 1 && !stage.pool && pitch == channels;
     const Matrix sums{in_place ? output[group.first] : pass.workspace.outputs.reserve(group.patches.size() * pitch),
                       pitch};
@@ -143,9 +144,9 @@ void forward_by_channels(const Stage& stage, const Pass& pass, std::size_t first
 void convolution_forward(const Stage& stage, const Pass& pass) {
   const std::size_t interleaved = rows_to_interleave(stage, pass);
   for (std::size_t first = 0; first < interleaved; first += pass.kernels.lanes) {
-    forward_by_images(stage, pass, {first, std::min(pass.kernels.lanes, interleaved - first)});
+    forward_by_images(stage, pass.part(first, std::min(pass.kernels.lanes, interleaved - first)));
   }
-  if (interleaved < pass.rows) forward_by_channels(stage, pass, interleaved);
+  if (interleaved < pass.rows) forward_by_channels(stage, pass.part(interleaved, pass.rows - interleaved));
 }
 
 }  // namespace deephinge::neural

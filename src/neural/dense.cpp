@@ -7,8 +7,8 @@ namespace {
 /// The rows of the weights that one sparse row selects.
 Places selected_weights(const Pass& pass, std::size_t row, std::size_t pitch) {
   const Recording& recording = pass.recording;
-  const std::size_t start = recording.starts[pass.first_row + row];
-  const std::size_t count = recording.starts[pass.first_row + row + 1] - start;
+  const std::size_t start = pass.first_entry(row);
+  const std::size_t count = pass.first_entry(row + 1) - start;
   return {{recording.columns.data() + start, count}, recording.values.data() + start, pitch, pitch};
 }
 

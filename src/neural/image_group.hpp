@@ -13,15 +13,14 @@ struct Group {
   Offsets patches;
 };
 
-/// Covers the rows from `begin` on.
 template <class Body>
-void for_each_group(const Stage& stage, const Pass& pass, std::size_t begin, const Body& body) {
+void for_each_group(const Stage& stage, const Pass& pass, const Body& body) {
   const Window& window = stage.window;
   const Matrix input = pass.input(stage);
   const std::size_t pitch = pitch_for(window.padded.size());
   const bool copies = window.padding > 0;
   float* copy = pass.workspace.images.zeros(copies ? std::min(stage.group, pass.rows) * pitch : 0);
-  for (std::size_t first = begin; first < pass.rows; first += stage.group) {
+  for (std::size_t first = 0; first < pass.rows; first += stage.group) {
     const std::size_t count = std::min(stage.group, pass.rows - first);
     const Matrix images{copies ? copy : input[first], pitch};
     for (std::size_t i = 0; i < count && copies; ++i) window.pad(input[first + i], images[i]);

@@ -48,6 +48,11 @@ struct Pass {
   std::size_t rows;
   std::size_t first_row = 0;  ///< Among the recording's.
 
+  /// The pass over some of these rows.
+  Pass part(std::size_t first, std::size_t count) const {
+    return {kernels, workspace, recording, parameters, count, first_row + first};
+  }
+
   Matrix activation(std::size_t number, Shape shape) const {
     return reserve_matrix(recording.activations[number], recording.rows, shape.size()).from(first_row);
   }
@@ -56,6 +61,8 @@ struct Pass {
   Strided<std::uint32_t> winners(const Stage& stage) const {
     return reserve_matrix(recording.winners[stage.number], recording.rows, stage.output.size()).from(first_row);
   }
+  /// Where a sparse row's entries begin, and those of the row before it end.
+  std::size_t first_entry(std::size_t row) const { return recording.starts[first_row + row]; }
 
   bool training() const { return !recording.keys.empty(); }
   bool reads_sparse(const Stage& stage) const { return recording.sparse && stage.source == 0; }
@@ -100,11 +107,11 @@ Pass start_pass(Recording& recording, std::span<const float> parameters);
 
 /// Calls `body` with a pass over the rows up to each of `ends`, from the end before.
 template <class Body>
-void for_each_part(Pass pass, std::span<const std::size_t> ends, const Body& body) {
+void for_each_part(const Pass& pass, std::span<const std::size_t> ends, const Body& body) {
+  std::size_t first = 0;
   for (const std::size_t end : ends) {
-    pass.rows = end - pass.first_row;
-    if (pass.rows > 0) body(pass);
-    pass.first_row = end;
+    if (end > first) body(pass.part(first, end - first));
+    first = end;
   }
 }
 
