@@ -1,11 +1,10 @@
 #include "deephinge/data/table_file.hpp"
 
 #include <gmock/gmock.h>
-#include <tbb/global_control.h>
-#include <tbb/task_arena.h>
 
 #include "deephinge/base/random.hpp"
 #include "support/files.hpp"
+#include "support/threads.hpp"
 
 namespace deephinge::data {
 namespace {
@@ -112,9 +111,8 @@ TEST_F(TableText, LargeFileGivesTheSameConstantsOnAnyNumberOfThreads) {
     expected.add(std::array{expected_symbols.intern(ids[0]), expected_symbols.intern(ids[1])}, random.uniform());
     text += fmt::format("{}\t{}\t{}\n", ids[0], ids[1], expected.values.back());
   }
-  const tbb::global_control allowed(tbb::global_control::max_allowed_parallelism, 5);
   for (const int threads : {1, 5}) {
-    tbb::task_arena(threads).execute([&] {
+    test::on_threads(threads, [&] {
       Symbols symbols;
       const Table table = load(text, link, symbols);
       EXPECT_TRUE(table.arguments == expected.arguments && table.values == expected.values &&

@@ -1,7 +1,5 @@
-#include <tbb/global_control.h>
-#include <tbb/task_arena.h>
-
 #include "model.hpp"
+#include "support/threads.hpp"
 
 namespace deephinge::ground {
 namespace {
@@ -29,8 +27,7 @@ constexpr const char* kWheelRules =
     "Lit(+B) <= Lit(A) . {B: Link(A, B)}\n Link(A, B) & Link(B, C) -> Hub(A) .\n 1: !Lit(A)";
 
 Grounding ground_on(int threads, const Model& model, const char* text) {
-  const tbb::global_control allow(tbb::global_control::max_allowed_parallelism, threads);
-  return tbb::task_arena(threads).execute([&] { return model.ground(text); });
+  return test::on_threads(threads, [&] { return model.ground(text); });
 }
 
 TEST(Scale, GivesTheSameProgramOnAnyNumberOfThreads) {

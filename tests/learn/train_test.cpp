@@ -1,9 +1,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/task_arena.h>
 
 #include "small_task.hpp"
+#include "support/threads.hpp"
 
 namespace deephinge::learn {
 namespace {
@@ -76,16 +75,16 @@ TEST(Training, GivesTheSameBitsWhetherOrNotAThreadJoinsBlocks) {
   const std::string plain = kPairRules + "1: Net(I, C) = Class(I, C) ^2\n";
   for (const std::string& rules : {plain, plain + "9: Net(+I, C) / |I| = 0.1 ^2"}) {
     SmallTask task(rules, 50);
-    const auto on_threads = [&](int threads, std::size_t block) {
-      const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
-      return tbb::task_arena(threads).execute(
-          [&] { return task.train({.epochs = 2, .batch = 23, .block = block}, task.parameters).parameters.network; });
+    const auto trained_on = [&](int threads, std::size_t block) {
+      return test::on_threads(threads, [&] {
+        return task.train({.epochs = 2, .batch = 23, .block = block}, task.parameters).parameters.network;
+      });
     };
     for (const std::size_t block : {3, 9}) {
-      const auto apart = on_threads(5, block);  // Each of at most nine blocks is taken alone.
+      const auto apart = trained_on(5, block);  // Each of at most nine blocks is taken alone.
       EXPECT_NE(apart, task.parameters.network);
-      EXPECT_EQ(on_threads(1, block), apart);
-      EXPECT_EQ(on_threads(2, block), apart);
+      EXPECT_EQ(trained_on(1, block), apart);
+      EXPECT_EQ(trained_on(2, block), apart);
     }
   }
 }

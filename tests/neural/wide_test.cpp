@@ -1,9 +1,8 @@
 // Layers large enough to be cut into blocks, to skip zeros and to be shared among threads.
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/task_arena.h>
 
 #include "deephinge/neural/fixed_point.hpp"
 #include "support.hpp"
+#include "support/threads.hpp"
 
 namespace deephinge::neural::testing {
 namespace {
@@ -71,9 +70,8 @@ TEST(WideLayers, DenseLayersAreThePlainProductsWhateverTheShareOfZeros) {
 TEST(WideLayers, ResultsHaveTheSameBitsOnAnyNumberOfThreads) {
   Model model("convolution 32 3 1 1, relu, convolution 200 3 1 1, relu, dense 500, relu, dense 700", {3, 2, 3});
   const Floats features = pattern(40 * model.network.input().size(), 1);
-  const auto on_threads = [&](int threads) {
-    const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
-    return tbb::task_arena(threads).execute([&] {
+  const auto results_on = [&](int threads) {
+    return test::on_threads(threads, [&] {
       const Floats outputs = model.forward(features);
       const Floats gradient = model.backward(outputs);
       std::vector<std::int64_t> sum(gradient.size());
@@ -81,9 +79,9 @@ TEST(WideLayers, ResultsHaveTheSameBitsOnAnyNumberOfThreads) {
       return std::tuple(outputs, gradient, sum);
     });
   };
-  const auto alone = on_threads(1);
-  EXPECT_TRUE(on_threads(2) == alone);
-  EXPECT_TRUE(on_threads(5) == alone);
+  const auto alone = results_on(1);
+  EXPECT_TRUE(results_on(2) == alone);
+  EXPECT_TRUE(results_on(5) == alone);
 }
 
 }  // namespace

@@ -1,9 +1,8 @@
 #include <gmock/gmock.h>
-#include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/task_arena.h>
 
 #include "optimality.hpp"
+#include "support/threads.hpp"
 
 namespace deephinge::solve {
 namespace {
@@ -201,13 +200,12 @@ void expect_same_bits(const Solution& a, const Solution& b) {
 }
 
 TEST(Threads, DoNotChangeABit) {
-  const tbb::global_control allowed(tbb::global_control::max_allowed_parallelism, 4);
   Random random(1);
   for (const Model& model :
        {families::citations(random, 3000), families::links(random, 36, squared_hinge, equality),
         families::links(random, 40, hinge, hinge), random_model(1, {.variables = 30'000, .rows_per_rule = 1500})}) {
-    const Solution alone = tbb::task_arena(1).execute([&] { return solved(model); });
-    tbb::task_arena(4).execute([&] { tbb::parallel_for(0, 2, [&](int) { expect_same_bits(solved(model), alone); }); });
+    const Solution alone = test::on_threads(1, [&] { return solved(model); });
+    test::on_threads(4, [&] { tbb::parallel_for(0, 2, [&](int) { expect_same_bits(solved(model), alone); }); });
   }
 }
 
